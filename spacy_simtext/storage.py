@@ -58,12 +58,10 @@ class ArrayFolder:
     @classmethod
     def open(cls, path: Path, *, kind: str, version: int) -> "ArrayFolder":
         """Open a folder of this `kind`, written in format `version` or an earlier one."""
-        manifest = read_manifest(path, kind=kind)
-        if manifest["format_version"] > version:
-            raise file_error(path, f"this {kind} was written by a newer release; upgrade spacy-simtext to open it.")
+        manifest = read_manifest(path, kind=kind, version=version)
         try:
             arrays = {name: _map_array(path / manifest["folder"], name, e) for name, e in manifest["arrays"].items()}
-        except (OSError, ValueError, EOFError, KeyError) as error:
+        except (OSError, ValueError, EOFError, KeyError, TypeError, AttributeError) as error:
             if read_manifest(path, kind=kind) != manifest:  # a rewrite finished while this was opening
                 return cls.open(path, kind=kind, version=version)
             raise file_error(path, f"this {kind} is damaged ({error}); build it again.") from error
@@ -123,15 +121,18 @@ def cached_arrays(key: str, build: Callable[[], Mapping[str, Any]], *, kind: str
         return arrays
 
 
-def read_manifest(path: Path, *, kind: str) -> dict[str, Any]:
+def read_manifest(path: Path, *, kind: str, version: int | None = None) -> dict[str, Any]:
+    """With a `version`, a later format is refused, whatever else has changed in it."""
     try:
         manifest = json.loads((path / MANIFEST).read_text(encoding="utf-8"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise file_error(path, f"no {kind} here: {MANIFEST} is missing or unreadable.") from error
     if not isinstance(manifest, dict) or manifest.get("kind") != kind:
         raise file_error(path, f"this folder holds no {kind}.")
-    folder = manifest.get("folder")
-    if not isinstance(manifest.get("format_version"), int) or not (isinstance(folder, str) and _is_subfolder(folder)):
+    found, folder = manifest.get("format_version"), manifest.get("folder")
+    if version is not None and isinstance(found, int) and found > version:
+        raise file_error(path, f"this {kind} was written by a newer release; upgrade spacy-simtext to open it.")
+    if not isinstance(found, int) or not (isinstance(folder, str) and _is_subfolder(folder)):
         raise file_error(path, f"this {kind} is damaged ({MANIFEST} is incomplete); build it again.")
     return manifest
 

@@ -44,8 +44,8 @@ def test_a_folder_of_other_files_is_not_taken_over(tmp_path):
         write(tmp_path, [1])
 
 
-def test_a_newer_format_is_refused_and_never_overwritten_by_reading(tmp_path):
-    write(tmp_path, [1], version=2)
+def test_a_newer_format_is_refused_whatever_else_has_changed(tmp_path):
+    (tmp_path / "manifest.json").write_text('{"kind": "thing", "format_version": 2}')
     with pytest.raises(SimtextError, match="newer release"):
         read(tmp_path)
 

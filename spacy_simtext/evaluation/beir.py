@@ -1,14 +1,13 @@
 """Judged collections in the BEIR layout: corpus.jsonl, queries.jsonl, and qrels.tsv or qrels/SPLIT.tsv."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spacy_simtext.errors import SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice
 from spacy_simtext.files.columns import ID, TEXT
 from spacy_simtext.files.tables import read_table
-from spacy_simtext.files.text import Location
+from spacy_simtext.files.text import Location, warn
 
 SUFFIXES = (".jsonl", ".tsv", ".csv", ".parquet", ".xlsx")
 JUDGEMENT = (("query-id", "qid"), ("corpus-id", "doc-id"), ("score", "relevance"))
@@ -48,14 +47,15 @@ def read_beir(folder: Location, *, split: str | None = None) -> Collection:
     n_missing = 0
     for position, (query, document, value) in enumerate(rows):
         if query not in queries:
-            raise table.error(position, f'{files[1].name} has no query "{query}".')
+            raise table.error(position, f'{files[1].name} has no query "{query[:60]}".')
         judgements.setdefault(query, {})[document] = value
         n_missing += document not in documents
     if n_missing == len(table):
         raise file_error(table.source, f"this judges no document of {files[0].name}.")
     if n_missing:
-        message = f"{table.source}: {n_missing:,} judgements name documents that {files[0].name} lacks."
-        warnings.warn(message, SimtextWarning, stacklevel=2)
+        warn(f"{table.source}: {n_missing:,} judgements name documents that {files[0].name} lacks.")
+    if empty := [id for id in judgements if not queries[id]]:
+        warn(f'{files[1]}: {len(empty):,} judged queries, such as "{empty[0]}", have no text, and so score 0.')
     return Collection(documents, {id: text for id, text in queries.items() if id in judgements}, judgements, files)
 
 

@@ -7,6 +7,7 @@ from spacy_simtext.errors import file_error
 from spacy_simtext.files.text import Location, open_input
 
 PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
+OFFSET = re.compile(r"\d{1,12}")
 NO_CONCEPT = ("", "-", "-1")
 
 
@@ -39,11 +40,10 @@ def read_pubtator(path: Location) -> list[Abstract]:
             fields = [field.strip() for field in line.split("\t")]
             if passage := PASSAGE.fullmatch(line.rstrip("\r\n")):
                 passages.setdefault(passage[1].strip(), {})[passage[2]] = passage[3]
-            elif len(fields) >= 5 and fields[1].isdecimal() and fields[2].isdecimal():
+            elif len(fields) >= 5 and all(map(OFFSET.fullmatch, fields[1:3])):
                 if fields[0] not in passages:
-                    raise file_error(
-                        file.name, f'no title line, "{fields[0]}|t|...", precedes this mention.', line=number
-                    )
+                    cause = f'no title line, "{fields[0][:60]}|t|...", precedes this mention.'
+                    raise file_error(file.name, cause, line=number)
                 codes = [code.strip() for code in re.split(r"[|+,;]", "".join(fields[5:6]))]
                 known = tuple(code for code in codes if code not in NO_CONCEPT)
                 mention = GoldMention(int(fields[1]), int(fields[2]), fields[3], fields[4], known)

@@ -1,7 +1,6 @@
 """Collections of documents as users have them: a table, a citation export or a folder of text files."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, file_error
 from spacy_simtext.files.citations import fields as citation
 from spacy_simtext.files.citations.fields import Tags
 from spacy_simtext.files.citations.markup import read_xml
@@ -17,7 +16,7 @@ from spacy_simtext.files.citations.tagged import read_nbib, read_ris
 from spacy_simtext.files.columns import ID, TEXT, Names, Wanted, find_column
 from spacy_simtext.files.records import Row
 from spacy_simtext.files.tables import TableStream, open_stream
-from spacy_simtext.files.text import InputFile, Location, open_input, plain_suffix, read_text
+from spacy_simtext.files.text import InputFile, Location, open_input, plain_suffix, read_text, warn
 
 TEXT_FILE_SUFFIXES = (".txt", ".text", ".md")
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -66,7 +65,7 @@ class Documents:
             yield document
         if n_empty:
             lacking = " or ".join(self.text_columns)
-            _warn(f"{first_empty}: no {lacking} in {n_empty:,} of {n_read:,} records, starting here. They are kept.")
+            warn(f"{first_empty}: no {lacking} in {n_empty:,} of {n_read:,} records, starting here. They are kept.")
 
 
 @contextmanager
@@ -95,7 +94,7 @@ def _citations(file: InputFile) -> Iterator[tuple[int, Tags]] | None:
     if file.suffix in TABLE_SUFFIXES:
         return None
     if file.suffix == ".xml" or file.starts_with(b"<?xml", b"<xml", b"<!DOCTYPE Pubmed", b"<PubmedArticle"):
-        return read_xml(file.data, file.name)
+        return read_xml(file)
     if found := FIRST_TAG.search(file.data.peek(4096)):
         return (read_nbib if found[1] else read_ris)(file.lines(), file.name)
     if file.suffix in (".bib", ".enw", ".ciw", ".enl"):
@@ -139,7 +138,7 @@ def _folder(folder: Path) -> Documents:
     if len(others) == len(named):
         raise file_error(folder, "this folder holds no index and no .txt or .md file. Name the file to read.")
     if others:
-        _warn(f"{folder}: left out {len(others):,} file(s) that are not .txt or .md: {some(others)}.")
+        warn(f"{folder}: left out {len(others):,} file(s) that are not .txt or .md: {some(others)}.")
 
     def documents() -> Iterator[Document]:
         unreadable = []
@@ -152,7 +151,7 @@ def _folder(folder: Path) -> Documents:
                 else:
                     yield Document(name, text, {"id": name, "text": text}, (), str(path), 1)
         if unreadable:
-            _warn(f"Left out {len(unreadable):,} unreadable file(s). The first: {unreadable[0]}")
+            warn(f"Left out {len(unreadable):,} unreadable file(s). The first: {unreadable[0]}")
 
     return Documents(str(folder), ("id", "text"), ("text",), documents())
 
@@ -160,7 +159,3 @@ def _folder(folder: Path) -> Documents:
 def some(names: Sequence[str]) -> str:
     """The first few, for a message."""
     return ", ".join(f'"{name}"' for name in names[:MAX_EXAMPLES]) + (" and more" if len(names) > MAX_EXAMPLES else "")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, SimtextWarning, stacklevel=3)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from spacy_simtext.errors import MAX_CHOICES_LISTED, SimtextError, file_error, nearest
@@ -119,16 +119,22 @@ def name_columns(header: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[
     """Distinct names for the columns, up to the last that has a name or, in `rows`, a value."""
     width = max((place for place, cell in enumerate(header, 1) if cell.strip()), default=0)
     for cells in rows:
-        width = max([width, *(place for place in range(width + 1, len(header) + 1) if any(cells[place - 1 : place]))])
+        width = max([width, *(place for place, cell in enumerate(cells[width : len(header)], width + 1) if cell)])
     columns: dict[str, None] = {}
+    copies = Counter[str]()
     for place, cell in enumerate(header[:width], 1):
-        columns[free_name(cell.strip() or f"column {place}", columns)] = None
+        name = cell.strip() or f"column {place}"
+        free = name
+        while free in columns:  # as `free_name`, but it does not count from 2 each time
+            copies[name] += 1
+            free = f"{name} ({copies[name] + 1})"
+        columns[free] = None
     return tuple(columns)
 
 
-def free_name(name: str, taken: Iterable[str]) -> str:
+def free_name(name: str, taken: Container[str]) -> str:
     """`name`, or `name (2)` and so on if a column has it already."""
-    taken, candidate, copy = set(taken), name, 1
+    candidate, copy = name, 1
     while candidate in taken:
         copy += 1
         candidate = f"{name} ({copy})"

@@ -62,5 +62,5 @@ def read_parquet_rows(file: InputFile) -> Iterator[tuple[int, Row]]:
         frame = pl.scan_parquet(file.data)
         for start in range(0, frame.select(pl.len()).collect().item(), PARQUET_ROWS):
             yield from enumerate(frame.slice(start, PARQUET_ROWS).collect().iter_rows(named=True), start + 1)
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise file_error(file.name, f"this is no Parquet file, or it is damaged ({error}).") from error

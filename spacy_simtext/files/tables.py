@@ -2,13 +2,12 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, file_error
 from spacy_simtext.files import workbook
 from spacy_simtext.files.columns import (
     TERM,
@@ -23,7 +22,7 @@ from spacy_simtext.files.columns import (
 )
 from spacy_simtext.files.delimited import HEAD_ROWS, read_delimited
 from spacy_simtext.files.records import JSON_SUFFIXES, Row, read_json_rows, read_parquet_rows
-from spacy_simtext.files.text import InputFile, Location, open_input
+from spacy_simtext.files.text import InputFile, Location, open_input, warn
 
 BATCH_ROWS = 10_000
 BATCH_CHARACTERS = 1_000_000
@@ -140,6 +139,8 @@ def open_table(
 
 def open_stream(file: InputFile, wanted: Wanted, *, sheet: str | None, header: bool) -> TableStream:
     """`open_table`, for a file that is open already."""
+    if not file.data.peek(1):
+        raise _empty(file)
     if file.suffix in workbook.SUFFIXES or file.starts_with(workbook.ZIP_START):
         cells = workbook.read_sheet(file, wanted, sheet)
         return _from_cells(file, iter(cells), wanted, header=header, n_head=len(cells))
@@ -179,10 +180,14 @@ def read_corpus(path: Location) -> list[str]:
     return [text for text in texts if text]
 
 
+def _empty(file: InputFile) -> SimtextError:
+    return file_error(file.name, "this file is empty.")
+
+
 def _from_records(file: InputFile, rows: Iterator[tuple[int, Row]], wanted: Wanted) -> TableStream:
     head = list(islice(rows, HEAD_RECORDS))
     if not head:
-        raise file_error(file.name, "this file is empty.")
+        raise _empty(file)
     columns = tuple(dict.fromkeys(key for _, row in head for key in row))
     selected = wanted.select(columns, source=file.name, line=head[0][0])
     return TableStream(file, Table(file.name, columns, selected), _with_keys(chain(head, rows), selected, file.name))
@@ -209,7 +214,7 @@ def _from_cells(
 ) -> TableStream:
     head = list(islice(records, n_head))
     if not head:
-        raise file_error(file.name, "this file is empty.")
+        raise _empty(file)
     if is_list and not (wanted.needs and find_column(head[0][1], [wanted.needs[0][0], "text", "term"])):
         header = False
     start = find_header(head[:HEAD_ROWS], wanted) if header and not is_list else 0
@@ -221,9 +226,9 @@ def _from_cells(
     selected = wanted.select(columns, source=file.name, line=line)
     if header and wanted.needs and not wanted.count_in(names):
         shown = ", ".join(f'"{column[:40]}"' for column in selected)
-        _warn(f"{file.name}:{line}: took this row ({shown}) as the header. If it is data, pass --no-header.")
+        warn(f"{file.name}:{line}: took this row ({shown}) as the header. If it is data, pass --no-header.")
     elif start:
-        _warn(f"{file.name}:{line}: this is the header, so the text above it is left out.")
+        warn(f"{file.name}:{line}: this is the header, so the text above it is left out.")
     records = _without_totals(chain(body, records), file.name)
     return TableStream(file, Table(file.name, columns, selected), _named(records, columns, file.name))
 
@@ -236,7 +241,7 @@ def _without_totals(records: Iterator[Record], source: str) -> Iterator[Record]:
         yield last
         last = record
     if last and TOTALS.fullmatch("\t".join(last[1])):
-        _warn(f"{source}:{last[0]}: this row of totals is left out.")
+        warn(f"{source}:{last[0]}: this row of totals is left out.")
     elif last:
         yield last
 
@@ -250,7 +255,3 @@ def _named(records: Iterator[Record], columns: Sequence[str], source: str) -> It
             cause = f"this row has {len(cells)} cells and the header {width}. Quote any cell that holds the separator."
             raise file_error(source, cause, line=line)
         yield line, dict(zip(columns, cells))  # noqa: B905  (the keyword costs a tenth of the reading time)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, SimtextWarning, stacklevel=3)

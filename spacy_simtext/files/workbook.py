@@ -2,14 +2,15 @@
 
 import datetime
 import io
-import warnings
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from spacy_simtext.errors import SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice
 from spacy_simtext.files.columns import Record, Wanted, find_column
 from spacy_simtext.files.delimited import HEAD_ROWS
-from spacy_simtext.files.text import InputFile
+from spacy_simtext.files.text import InputFile, warn
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ZIP_START = b"PK\x03\x04"
@@ -24,33 +25,36 @@ class TypedCell(str):
 
 def read_sheet(file: InputFile, wanted: Wanted, sheet: str | None) -> list[Record]:
     """The rows, not empty, of the named sheet or else of the first visible one that has the wanted columns."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import SheetVisibleEnum
 
-    data = io.BytesIO(file.data.read())
-    try:
-        _check_size(data, file.name)
-        book = CalamineWorkbook.from_filelike(data)
+    with open_workbook(file) as book:
         if sheet is not None:
             return _rows(book, _sheet_named(sheet, book.sheet_names, file.name))
         visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
         sheets = {name: rows for name in visible if (rows := _rows(book, name))}
-    except (CalamineError, zipfile.BadZipFile) as error:
-        cause = f"this is no workbook that can be read ({error}). Save its table as CSV, or as .xlsx with no password."
-        raise file_error(file.name, cause) from error
     named = {name: max(wanted.count_in(cells) for _, cells in rows[:HEAD_ROWS]) for name, rows in sheets.items()}
     fitting = [name for name in sheets if named[name] == max(named.values())]
     if len(fitting) > 1:
         others = ", ".join(f'"{name}"' for name in fitting[1:])
-        message = f'{file.name}: read the sheet "{fitting[0]}", not {others}. Choose another with --sheet.'
-        warnings.warn(message, SimtextWarning, stacklevel=2)
+        warn(f'{file.name}: read the sheet "{fitting[0]}", not {others}. Choose another with --sheet.')
     return sheets[fitting[0]] if fitting else []
 
 
-def _check_size(data: io.BytesIO, source: str) -> None:
-    if data.getvalue().startswith(ZIP_START):
-        if sum(part.file_size for part in zipfile.ZipFile(data).infolist()) > MAX_UNPACKED_BYTES:
-            raise file_error(source, f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save it as CSV.")
-        data.seek(0)
+@contextmanager
+def open_workbook(file: InputFile) -> Iterator[Any]:
+    """A CalamineWorkbook. Damage may show only when a sheet is read, so read it within the block."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    data = file.data.read()
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(ZIP_START) else []
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            cause = f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save it as CSV."
+            raise file_error(file.name, cause)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        cause = f"this is no workbook that can be read ({error}). Save its table as CSV, or as .xlsx with no password."
+        raise file_error(file.name, cause) from error
 
 
 def _sheet_named(sheet: str, names: list[str], source: str) -> str:

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.files.text import Location
 from spacy_simtext.ontology import catalog
 from spacy_simtext.ontology.compiling import Compiled, compile_records
 from spacy_simtext.ontology.decompiling import records_of
@@ -20,8 +20,6 @@ from spacy_simtext.ontology.readers.formats import Reader, reader_for
 from spacy_simtext.ontology.readers.release import Progress, Release, no_progress
 from spacy_simtext.ontology.records import Records
 from spacy_simtext.ontology.store import Store
-
-Location = str | PathLike[str]
 
 NAME = re.compile(r"\w([\w.-]{0,98}\w)?")
 
@@ -154,7 +152,7 @@ class Recipe:
             if reader.in_parts:
                 in_parts[reader.name] = release
             options = {option: value for option, value in self.options.items() if option in reader.options}
-            steps.append(partial(reader.function, release, **options))
+            steps.append(partial(reader.read, release, **options))
         return steps
 
 

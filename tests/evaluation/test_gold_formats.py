@@ -54,6 +54,12 @@ def test_beir(folder):
         assert read_beir(folder, split="dev").queries == {"b": "wheeze"}
 
 
+def test_a_judged_query_without_text_is_reported(folder):
+    (folder / "queries.jsonl").write_text('{"_id": "a", "text": null}\n')
+    with pytest.warns(SimtextWarning, match='such as "a", have no text'):
+        assert read_beir(folder).queries == {"a": ""}
+
+
 def test_bad_beir(folder):
     with pytest.raises(SimtextError, match='Did you mean "dev"'):
         read_beir(folder, split="devv")

@@ -99,6 +99,11 @@ def test_codes_stay_as_typed(save):
     assert table.texts() == ["a", "NA", "c", "d"]
 
 
+def test_columns_of_one_name_are_numbered_however_many(save):
+    columns = read_table(save("text,n (2)," + "n," * 50_000 + "\ngout\n"), TEXT).columns
+    assert (len(columns), columns[1:4], columns[-1]) == (50_002, ("n (2)", "n", "n (3)"), "n (50001)")
+
+
 def test_rows_know_their_lines(save):
     table = read_table(save('text,n\n"two\nlines",1\n\nlast,2\n'), TEXT)
     assert (table.texts(), table.lines) == (["two\nlines", "last"], [2, 5])
@@ -145,7 +150,7 @@ def test_columns_by_count_name_or_number(save):
         (b"text1,text2\na,b\nM\xe9ni\xe8re,b\n", "t.csv", "t.csv:3: this is not UTF-8"),
         (gzip.compress(b"text1,text2\na,b\n" * 99)[:-9], "t.csv.gz", "damaged or cut short"),
         ("\n", "t.csv", "is empty"),
-        ("", "t.jsonl", "is empty"),
+        ("", "t.xlsx", "is empty"),
         ('{"text1": "a", "text2": "b"}\n{"text1": \n', "t.jsonl", "t.jsonl:2: this is not valid JSON"),
         ('{"text1": "a", "text2": "b"}\n{"text1": "a"}\n', "t.jsonl", 't.jsonl:2: this record has no "text2"'),
         ('{"text1": "a", "text2": ["b"]}\n', "t.jsonl", 't.jsonl:1: "text2" holds a list'),

@@ -1,7 +1,8 @@
 """A citation as RIS tags and as a row with the usual columns, and the way from each to the other."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from spacy_simtext.files.columns import Names, find_column
@@ -93,8 +94,13 @@ def _pmid(values: Mapping[str, list[str]]) -> str:
     return next((found[1] or found[2] for found in labelled if found), "")
 
 
-def usual_columns(columns: Sequence[str]) -> dict[str, str]:
+def usual_columns(columns: Iterable[str]) -> Mapping[str, str]:
     """For each usual column that a table has, its name there."""
+    return _usual_columns(tuple(columns))
+
+
+@lru_cache(maxsize=256)  # it is asked for each row
+def _usual_columns(columns: tuple[str, ...]) -> Mapping[str, str]:
     return {usual: found for usual, names in NAMES_OF.items() if (found := find_column(columns, names))}
 
 
@@ -108,7 +114,7 @@ def tags_for(column: str, value: str) -> list[tuple[str, str]]:
 
 def tags_of(row: Mapping[str, Any]) -> Tags:
     """A table's row as a citation. A column that RIS has no tag for becomes a note."""
-    usual_of = {column: usual for usual, column in usual_columns(list(row)).items()}
+    usual_of = {column: usual for usual, column in usual_columns(row).items()}
     if "abstract" not in usual_of.values() and (text := find_column(list(row), ["text"])):
         usual_of[text] = "abstract"
     tags = [("TY", "JOUR")]

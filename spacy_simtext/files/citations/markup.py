@@ -1,11 +1,12 @@
-"""PubMed XML and EndNote XML, read a record at a time. No DTD or other outside file is opened."""
+"""PubMed XML and EndNote XML, read a record at a time."""
 
 from collections.abc import Iterator, Mapping
-from typing import IO
-from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.etree.ElementTree import Element
 
 from spacy_simtext.errors import file_error
 from spacy_simtext.files.citations.fields import YEAR, Tags, note
+from spacy_simtext.files.text import InputFile
+from spacy_simtext.files.xml import elements
 
 ENDNOTE_TAGS = {
     "rec-number": "ID",
@@ -99,22 +100,16 @@ def _branches(paths: Mapping[str, str]) -> frozenset[str]:
 _ENDNOTE_BRANCHES, _PUBMED_BRANCHES = _branches(ENDNOTE_TAGS), _branches(PUBMED_TAGS)
 
 
-def read_xml(data: IO[bytes], source: str) -> Iterator[tuple[int, Tags]]:
+def read_xml(file: InputFile) -> Iterator[tuple[int, Tags]]:
     """Each record with its number, from 1: these files often have just one line."""
     number, element = 0, None
-    try:
-        for _, element in iterparse(data):
-            if element.tag == "record" or element.tag in PUBMED_RECORDS:
-                number += 1
-                yield number, _endnote(element) if element.tag == "record" else _pubmed(element)
-                element.clear()
-    except ParseError as error:
-        cause = f"this XML is damaged or cut short after {number:,} records ({error}). Export it again."
-        raise file_error(source, cause, line=error.position[0]) from error
-    except (LookupError, ValueError) as error:
-        raise file_error(source, f"this XML's encoding is not read ({error}). Save it as UTF-8.", line=1) from error
+    for element in elements(file):
+        if element.tag == "record" or element.tag in PUBMED_RECORDS:
+            number += 1
+            yield number, _endnote(element) if element.tag == "record" else _pubmed(element)
+            element.clear()
     if not number and element is not None and element.tag not in ("PubmedArticleSet", "xml"):
-        raise file_error(source, "this is neither PubMed XML nor EndNote XML. Export it as RIS.")
+        raise file_error(file.name, "this is neither PubMed XML nor EndNote XML. Export it as RIS.")
 
 
 def _fields(parent: Element, branches: frozenset[str], above: str = "") -> Iterator[tuple[str, Element]]:

@@ -1,17 +1,17 @@
 """RIS and PubMed's nbib: formats with a tag at the start of each line."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from spacy_simtext.errors import SimtextWarning
 from spacy_simtext.files.citations.fields import Tags, note
+from spacy_simtext.files.text import warn
 
 Lines = Iterable[tuple[int, str]]
 
-RIS_LINE = re.compile(r"([A-Z][A-Z0-9])[ \xa0]{1,2}-(?:[ \xa0]|$)")  # text copied from a web page has no-break spaces
-NBIB_LINE = re.compile(r"(?=.{4}-)([A-Z]{2,4})[ \xa0]*-")
+# Text that went through a web page or a word processor has no-break spaces, and dashes for hyphens.
+RIS_LINE = re.compile(r"([A-Z][A-Z0-9])[ \xa0]{1,2}[-–—](?:[ \xa0]|$)")
+NBIB_LINE = re.compile(r"(?=.{4}[-–—])([A-Z]{2,4})[ \xa0]*[-–—]")
 # An untagged line after one of these is a further value, as EndNote writes them.
 ONE_A_LINE = ("KW", "AU", "A1", "UR")
 
@@ -68,12 +68,12 @@ def read_ris(lines: Lines, source: str) -> Iterator[tuple[int, Tags]]:
             start = start if record else number
             record.append((tag, [found.string[found.end() :].strip()]))
     if record and record[0][0] == "TY":
-        _warn(f"{source}:{start}: the last record has no ER line, so the file may be cut short. The record is kept.")
+        warn(f"{source}:{start}: the last record has no ER line, so the file may be cut short. The record is kept.")
         yield start, _joined(record, "\n")
     elif record:
         stray.append(start)
     if stray:
-        _warn(f"{source}:{stray[0]}: tags outside any record are left out, in {len(stray):,} place(s).")
+        warn(f"{source}:{stray[0]}: tags outside any record are left out, in {len(stray):,} place(s).")
 
 
 def read_nbib(lines: Lines, source: str) -> Iterator[tuple[int, Tags]]:
@@ -125,7 +125,3 @@ def write_ris(path: Path, records: Iterable[Tags]) -> None:
 
 def _lines(value: str) -> Iterator[str]:
     return filter(None, (line.strip() for line in value.replace("\r", "\n").split("\n")))
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, SimtextWarning, stacklevel=3)

@@ -14,7 +14,7 @@ from spacy_simtext.ontology.readers.formats import ontology_reader
 from spacy_simtext.ontology.readers.release import Release
 from spacy_simtext.ontology.records import Records
 
-ATHENA = Layout("\t", header=True)
+ATHENA = Layout("\t", header=True, numbers=r"concept_id.*")
 CONCEPTS = {
     "id": "concept_id", "name": "concept_name", "domain": "domain_id", "vocabulary": "vocabulary_id",
     "class": "concept_class_id", "standard": "standard_concept", "code": "concept_code", "invalid": "invalid_reason",

@@ -1,6 +1,7 @@
 """Reads the unquoted tables of UMLS, SNOMED CT, MedDRA and Athena, a block at a time. Every field stays a string."""
 
 import codecs
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -8,28 +9,41 @@ import numpy as np
 import polars as pl
 
 from spacy_simtext.errors import file_error
+from spacy_simtext.files.text import warn
 from spacy_simtext.ontology.readers.release import ReleaseFile
 
 # Larger blocks fall out of the processor's cache, and each gets fresh pages from the system.
 BLOCK_BYTES = 4 << 20
+AS_DOWNLOADED = "Use the file as it was downloaded: a spreadsheet or an editor may have changed it."
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """With `header`, the first line names the columns. Without, every field ends with the separator."""
+    """With `header`, the first line names the columns. Without, every field ends with the separator.
+
+    `numbers` is an expression for the names, in the header, of the columns that hold whole numbers.
+    """
 
     separator: str
     header: bool = False
     encoding: str = "utf-8"
+    numbers: str = ""
 
     def read(self, file: ReleaseFile, columns: Mapping[str, int | str]) -> pl.DataFrame:
         return pl.concat(self.blocks(file, columns))
 
     def blocks(self, file: ReleaseFile, columns: Mapping[str, int | str]) -> Iterator[pl.DataFrame]:
         """`columns` maps the names to give to positions from 0, or to names in the header. Empty fields are null."""
-        yield pl.DataFrame(
-            schema=dict.fromkeys(sorted(columns), pl.String)
-        )  # so that an empty file has its columns too
+        yield pl.DataFrame(schema=dict.fromkeys(sorted(columns), pl.String))  # an empty file has its columns too
+        n_rows = 0
+        for block in self._blocks(file, columns):
+            n_rows += len(block)
+            yield block
+        if not n_rows:
+            warn(f"{file.path} has no rows. If it should have, download or unpack it again.")
+
+    def _blocks(self, file: ReleaseFile, columns: Mapping[str, int | str]) -> Iterator[pl.DataFrame]:
+        numbers = {name: str(column) for name, column in columns.items() if re.fullmatch(self.numbers, str(column))}
         with file.open() as opened:
             first, line = opened.data.readline(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8), 1
             if not first and not self.header:
@@ -40,17 +54,21 @@ class Layout:
             while block := b"".join([pending, opened.data.read(BLOCK_BYTES), opened.data.readline(BLOCK_BYTES)]):
                 n_breaks = _count(block, "\n")
                 if whole := self._whole_rows(opened.name, line, block, n_breaks, width):
-                    yield self._parse(opened.name, line, whole, positions)
+                    table = self._parse(opened.name, line, whole, positions)
+                    _check_numbers(opened.name, line, block, table, numbers)
+                    yield table
                 pending, line = b"", line + n_breaks
                 file.progress(f"Reading {file.name}", opened.share_read())
 
     def _positions(self, path: str, first: bytes, columns: Mapping[str, int | str]) -> dict[str, int]:
+        if b"\r" in first.rstrip():
+            raise file_error(path, f"the lines end in CR alone, not in LF or CR LF. {AS_DOWNLOADED}", line=1)
         fields = first.decode("latin-1").strip("\r\n").lower().split(self.separator)
         positions = {}
         for name, column in columns.items():
             if isinstance(column, str) and column.lower() not in fields:
-                cause = f'no column named "{column}". The file needs its header, with {self.separator!r} between names.'
-                raise file_error(path, cause, line=1)
+                cause = f'no column named "{column}" in a first line with {self.separator!r} between unquoted names.'
+                raise file_error(path, f"{cause} {AS_DOWNLOADED}", line=1)
             positions[name] = fields.index(column.lower()) if isinstance(column, str) else column
         needed = max(positions.values()) + 1
         if not self.header and len(fields) <= needed:
@@ -98,6 +116,17 @@ class Layout:
         except UnicodeDecodeError as error:
             line += block.count(b"\n", 0, error.start)
             raise file_error(path, f"this is not {self.encoding} text, as the format requires.", line=line) from error
+
+
+def _check_numbers(path: str, line: int, block: bytes, table: pl.DataFrame, headings: Mapping[str, str]) -> None:
+    """A spreadsheet turns a long code into 9.00E+17, which would then match nothing."""
+    for name, heading in headings.items():
+        cells = table[name]
+        if (numbers := cells.cast(pl.Int64, strict=False)).null_count() > cells.null_count():
+            row = (numbers.is_null() & cells.is_not_null()).arg_true()[0]
+            lines = [number for number, text in enumerate(block.split(b"\n"), line) if text.strip()]
+            cause = f'"{heading}" must be a whole number, not "{cells[row][:60]}". {AS_DOWNLOADED}'
+            raise file_error(path, cause, line=lines[min(row, len(lines) - 1)])
 
 
 def _count(block: bytes, character: str) -> int:

@@ -36,6 +36,16 @@ class Reader:
         parameters = inspect.signature(self.function).parameters.values()
         return [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
 
+    def read(self, release: Release, **options: Any) -> Records:
+        try:
+            records = self.function(release, **options)
+        except UnicodeEncodeError as error:  # JSON can escape half of a character
+            cause = f"the text {error.object[:60]!a} holds a broken character. Fix or remove it."
+            raise file_error(release.path, cause) from error
+        if records["concepts"].is_empty():
+            raise file_error(release.path, f"read as {self.name}, this holds no concepts.")
+        return records
+
 
 _readers: dict[str, Reader] = {}
 
@@ -82,7 +92,7 @@ def read(path: str | PathLike[str], *, format: str | None = None, **options: Any
     reader = reader_for(release, format)
     for option in options.keys() - set(reader.options):
         raise unknown_choice(f"option of the {reader.name} reader,", option, reader.options)
-    return reader.function(release, **options)
+    return reader.read(release, **options)
 
 
 @cache

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, iterparse
+from xml.etree.ElementTree import Element
 
 from spacy_simtext.errors import file_error
+from spacy_simtext.files.xml import elements
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.formats import ontology_reader
 from spacy_simtext.ontology.readers.release import Release, ReleaseFile
@@ -75,17 +76,13 @@ def read_mesh(release: Release) -> Records:
 
 
 def _records(file: ReleaseFile) -> Iterator[Element]:
-    """Each record in turn, forgotten after use. The parser fetches no DTD."""
+    """Each record in turn, forgotten after use."""
     with file.open() as opened:
-        try:
-            for _, element in iterparse(opened.data):
-                if element.tag in RECORDS:
-                    yield element
-                    element.clear()
-                    file.progress(f"Reading {file.name}", opened.share_read())
-        except ParseError as error:
-            cause = f"this XML is cut off or damaged ({error.msg.partition(':')[0]})."
-            raise file_error(opened.name, cause, line=error.position[0]) from error
+        for element in elements(opened):
+            if element.tag in RECORDS:
+                yield element
+                element.clear()
+                file.progress(f"Reading {file.name}", opened.share_read())
 
 
 def _entry_terms(record: Element) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from polars.exceptions import ComputeError
+
 from spacy_simtext.errors import file_error
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.codes import curie
@@ -23,11 +25,11 @@ def read_obographs(release: Release) -> Records:
             document = json.loads(file.data.read())
         except json.JSONDecodeError as error:
             raise file_error(file.name, f"this JSON is cut off or damaged ({error.msg}).", line=error.lineno) from error
-        except (UnicodeDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise file_error(file.name, f"this JSON is cut off or damaged ({error}).") from error
     try:
         return _records(release.name, document["graphs"])
-    except (KeyError, TypeError, AttributeError, IndexError) as error:
+    except (KeyError, TypeError, AttributeError, IndexError, ComputeError) as error:
         raise file_error(file.name, f"this is not OBO Graphs JSON ({type(error).__name__}: {error}).") from error
 
 
@@ -54,7 +56,7 @@ def _records(name: str, graphs: list[dict[str, Any]]) -> Records:
                     term.relations.append((restriction["propertyId"], curie(filler)))
     meta = graphs[0].get("meta") or {}
     about = {last_part(entry["pred"]): entry["val"] for entry in _listed([meta], "basicPropertyValues")}
-    source = Source(name, about.get("versionInfo") or meta.get("version") or "", about.get("license", ""))
+    source = Source(name, str(about.get("versionInfo") or meta.get("version") or ""), str(about.get("license") or ""))
     return term_records(source, terms.values(), property_labels)
 
 

@@ -1,5 +1,6 @@
 """The files of a release, alike whether it is one file, a folder or a zip, and whether they are gzipped."""
 
+import errno
 import io
 import re
 import zipfile
@@ -21,6 +22,7 @@ Progress = Callable[[str, float | None], None]
 
 HEAD_BYTES = 65_536
 N_FILES_NAMED = 5
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 def no_progress(step: str, share: float | None) -> None:
@@ -64,12 +66,12 @@ class ReleaseFile:
                         raise file_error(self.container, "this zip has a password. Unpack it, and name the folder.")
                     stored, size = cast(io.BufferedReader, stack.enter_context(archive.open(entry))), entry.file_size
                 yield InputFile(str(self.path), plain_suffix(self.path), stored, size)
-        except (EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError, OSError) as error:
-            if isinstance(error, OSError) and error.errno is not None:
+        except (*ZIP_DAMAGE, OSError) as error:
+            # A damaged zip may point to before its own start.
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
                 raise
-            raise file_error(
-                self.path, f"this file cannot be unpacked: it is damaged or cut short ({error})."
-            ) from error
+            cause = f"this file cannot be unpacked: it is damaged or cut short ({error})."
+            raise file_error(self.path, cause) from error
 
 
 class Release:
@@ -81,6 +83,8 @@ class Release:
             raise missing_file(path)
         if path.is_dir():
             self.files = [ReleaseFile(file, None, progress) for file in files_under(path)]
+        elif path.is_file() and not path.stat().st_size:
+            raise file_error(path, "this file is empty.")
         elif path.suffix.lower() == ".zip":
             self.files = [ReleaseFile(path, entry, progress) for entry in _zip_entries(path)]
         else:
@@ -124,6 +128,6 @@ def _zip_entries(path: Path) -> list[str]:
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
-    except zipfile.BadZipFile as error:
+    except ZIP_DAMAGE as error:
         raise file_error(path, "this zip is damaged or cut short. Download it again.") from error
     return sorted(name for name in names if not name.endswith("/") and not is_hidden(PurePosixPath(name).parts))

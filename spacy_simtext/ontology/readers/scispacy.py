@@ -13,6 +13,7 @@ from spacy_simtext.ontology.readers.release import Release
 from spacy_simtext.ontology.records import Records
 
 FILES, START = r".*\.jsonl?", rb'"(canonical_name"|concept_id"[^{}]*"aliases")\s*:'
+EXPECTED = 'an entity needs "concept_id" and "canonical_name" as texts, and "aliases" and "types" as lists.'
 
 
 @ontology_reader("scispacy", recognises=lambda release: release.find(FILES, holding=START))
@@ -20,17 +21,16 @@ def read_knowledge_base(release: Release) -> Records:
     rows: dict[str, list[Sequence[Any]]] = defaultdict(list)
     with release.only(FILES, holding=START).open() as file:
         for line, entity in read_json_rows(file.lines(), file.name):
-            code, name, definition = entity.get("concept_id"), entity.get("canonical_name"), entity.get("definition")
-            aliases, types = entity.get("aliases") or [], entity.get("types") or []
-            if not (
-                isinstance(code, str | int) and isinstance(name, str) and _are_texts(aliases, types, [definition or ""])
-            ):
-                cause = (
-                    'an entity needs "concept_id" and "canonical_name" as texts, and "aliases" and "types" as lists.'
-                )
-                raise file_error(file.name, cause, line=line)
+            code, name = entity.get("concept_id"), entity.get("canonical_name")
+            aliases, types, definition = (
+                entity.get("aliases") or [],
+                entity.get("types") or [],
+                entity.get("definition"),
+            )
+            if not (isinstance(code, str | int) and _are_texts(aliases, types, [name, definition or ""])):
+                raise file_error(file.name, EXPECTED, line=line)
             id_ = f"UMLS:{code}" if CUI.fullmatch(str(code)) else str(code)
-            rows["concepts"].append((id_, definition, True))
+            rows["concepts"].append((id_, definition or None, True))
             rows["names"] += [(id_, name, "preferred"), *((id_, alias, "exact") for alias in aliases)]
             rows["types"] += [(id_, kind) for kind in types]
     return Records.from_rows([Source(release.name)], rows)

@@ -13,7 +13,8 @@ from spacy_simtext.ontology.readers.formats import ontology_reader
 from spacy_simtext.ontology.readers.release import Release, ReleaseFile
 from spacy_simtext.ontology.records import Records
 
-RF2 = Layout("\t", header=True)
+# A component of a reference set may have a UUID.
+RF2 = Layout("\t", header=True, numbers=r"active|(?!.*Component).+Id")
 CONCEPTS, DESCRIPTIONS, RELATIONSHIPS = "sct2_Concept_", "sct2_Description_", "sct2_Relationship_"
 DEFINITIONS, LANGUAGE, ASSOCIATIONS = "sct2_TextDefinition_", "der2_cRefset_.*Language", "der2_cRefset_.*Association"
 

@@ -1,18 +1,16 @@
 """A plain table with a row for each concept: id, name and, if there are any, synonyms, parents and more."""
 
-import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from spacy_simtext.files.tables import Table, read_table
+from spacy_simtext.files.columns import Wanted
+from spacy_simtext.files.tables import Table, open_stream
+from spacy_simtext.files.text import warn
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.codes import cross_reference
 from spacy_simtext.ontology.readers.formats import ontology_reader
-from spacy_simtext.ontology.readers.release import Release, ReleaseFile
+from spacy_simtext.ontology.readers.release import Release
 from spacy_simtext.ontology.records import Records
 
 FILES = r".*\.(csv|tsv|tab|xlsx|xls|ods|jsonl|parquet)"
@@ -34,7 +32,8 @@ TRUE = frozenset({"true", "yes", "y", "1", "x"})
 @ontology_reader("table", recognises=lambda release: release.is_one_file or release.find(FILES))
 def read_concept_table(release: Release, *, columns: Sequence[str] = (), sheet: str | None = None) -> Records:
     """`columns` name the id and the name column. Rows with the same id add to one concept."""
-    table = _open(release.only(FILES), columns, sheet)
+    with release.only(FILES).open() as file:
+        table = open_stream(file, Wanted((ID, NAME), tuple(columns)), sheet=sheet, header=True).read()
     found = {role: table.find(*names) for role, names in OPTIONAL.items()}
     lists = {role: _lists(table, column) for role, column in found.items() if role != "definition"}
     definitions = table.texts(found["definition"]) if found["definition"] else [""] * len(table)
@@ -55,6 +54,9 @@ def read_concept_table(release: Release, *, columns: Sequence[str] = (), sheet: 
         for role in ("types", "aliases"):
             rows[role] += [(id_, value) for value in lists[role][at]]
         concepts[id_] = concepts.get(id_) or definitions[at]
+    if nameless := concepts.keys() - {id_ for id_, name, _ in rows["names"] if name}:
+        cause = f'{len(nameless):,} concepts, such as "{min(nameless)}", have no name, so their ids stand in.'
+        warn(f"{table.source}: {cause}")
     rows["concepts"] = [(id_, definition or None, True) for id_, definition in concepts.items()]
     unused = [column for column in table.columns if column not in (*table.selected, *found.values())]
     skipped = {f'rows of the column "{column}", whose name is not a known one': len(table) for column in unused}
@@ -74,6 +76,8 @@ class _Parents:
     def named(self, cell: str) -> list[str]:
         if cell in self._ids:
             return [cell]
+        if cell.removesuffix(".0") in self._ids:  # as pandas writes a column of numbers that has gaps
+            return [cell.removesuffix(".0")]
         if cell.casefold() in self._by_name:
             return [self._by_name[cell.casefold()]]
         parts = [part.strip() for part in cell.split("," if "," in cell else None) if part.strip()]
@@ -92,12 +96,3 @@ def _lists(table: Table, column: str | None) -> list[list[str]]:
             cell = [] if cell is None else str(cell).replace("\n", separator).split(separator)
         lists.append([text for value in cell if value is not None and (text := str(value).strip())])
     return lists
-
-
-def _open(file: ReleaseFile, columns: Sequence[str], sheet: str | None) -> Table:
-    if file.entry is None:
-        return read_table(file.path, ID, NAME, columns=columns, sheet=sheet)
-    with tempfile.TemporaryDirectory() as folder, file.open() as packed:
-        with Path(folder, file.name).open("wb") as copy:
-            shutil.copyfileobj(packed.data, copy)
-        return replace(read_table(copy.name, ID, NAME, columns=columns, sheet=sheet), source=packed.name)

@@ -119,7 +119,7 @@ def test_a_number_is_a_pmid_only_where_its_database_keeps_those():
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.xml", PUBMED[:400], r"a.xml:\d: this XML is damaged"),
+        ("a.xml", PUBMED[:400], r"a.xml:\d: this XML is cut off"),
         ("a.xml", "<html/>", "neither PubMed XML nor EndNote XML"),
         ("a.xml", '<?xml version="1.0" encoding="odd"?><xml/>', "Save it as UTF-8"),
         ("a.ris", "nothing", "no citation here"),
@@ -160,7 +160,6 @@ def test_a_folder_of_texts_reports_what_it_leaves_out(read, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "text", "tag"), [("a.ris", RIS, "T1  - "), ("a.nbib", NBIB, "TI  - ")])
-def test_a_tag_may_have_no_break_spaces(tmp_path, name, text, tag):
-    (tmp_path / name).write_text(text.replace(tag, tag.replace(" ", "\xa0")), encoding="utf-8")
-    with open_collection(tmp_path / name) as opened:
-        assert next(iter(opened)).fields["title"].split() == ["Gout", "in", "rowers"]
+@pytest.mark.parametrize("change", [(" ", "\xa0"), ("-", "–")])
+def test_a_tag_may_have_no_break_spaces_or_a_dash(read, name, text, tag, change):
+    assert read(name, text.replace(tag, tag.replace(*change)))[0].fields["title"] == "Gout in rowers"

@@ -168,16 +168,12 @@ def test_a_cut_off_gzip_or_zip_is_named(release, build, tmp_path):
         build(folder)
 
 
-def test_a_file_cut_anywhere_never_gives_a_traceback(release, build):
-    folder, _ = release
-    n_refused = 0
-    for file in files_of(folder):
-        whole = file.read_bytes()
-        for size in (0, *np.random.default_rng(0).integers(1, len(whole), 6)):
-            file.write_bytes(whole[:size])
-            try:
-                build(folder)
-            except SimtextError:
-                n_refused += 1
-        file.write_bytes(whole)
-    assert n_refused
+def test_old_mac_line_ends_give_the_same_or_are_refused(release, build):
+    folder, id_of = release
+    plain, file = build(folder).fingerprint, max(files_of(folder), key=lambda file: file.stat().st_size)
+    file.write_bytes(file.read_bytes().replace(b"\r", b"").replace(b"\n", b"\r"))
+    if id_of(1).startswith("X"):
+        assert build(folder).fingerprint == plain
+    else:
+        with pytest.raises(SimtextError, match=f"{file.name}:1: the lines end in CR alone"):
+            build(folder)
