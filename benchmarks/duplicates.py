@@ -63,7 +63,7 @@ def generated(texts: Sequence[str], n_records: int) -> list[dict]:
 def speed(data: Path) -> None:
     texts = abstracts(data)
     find_duplicates(texts[:50] * 2)  # loads the compiled kernels
-    for n_records in (10_000, 50_000):
+    for n_records in (10_000, 100_000):
         print(f"{n_records:,} citations: {cpu_seconds(partial(find_duplicates, generated(texts, n_records))):.1f} s")
     print(f"{len(texts):,} abstracts as plain texts: {cpu_seconds(partial(find_duplicates, texts)):.1f} s")
 

@@ -1,6 +1,6 @@
 """Clusters and queries beside all-MiniLM-L6-v2: accuracy, silence on unrelated lists, speed, and scale (on Linux).
 
-python benchmarks/groups.py DATA_FOLDER [accuracy] [silence] [speed] [scale] [--minilm]
+python benchmarks/groups.py DATA_FOLDER [accuracy] [silence] [speed] [long] [scale] [--minilm]
 """
 
 import argparse
@@ -21,8 +21,10 @@ from spacy_simtext import Ontology, SimtextWarning, TermList
 from spacy_simtext.evaluation import groups as evaluation
 from spacy_simtext.evaluation.groups import Reference
 from spacy_simtext.evaluation.metrics import precision_recall_f1
+from spacy_simtext.grouping import neighbours
 
 N_SEEDS, SMALL_LIST, NCIT_TERMS, NCIT_BRANCHES = 5, 200, 6_000, 60
+LONG_LIST = 25_000
 TERMS_A_CLUSTER = 8839 / 300
 PEER_CUTS = (1 / 8, 1 / 4, 1 / 3, 1 / 2, 1, 1.5, 2.3)  # about 1,800 clusters in all on the FDA terms
 PEER_SHARES = np.arange(0.4, 0.85, 0.05)
@@ -129,26 +131,50 @@ def speed(data: Path, with_minilm: bool) -> None:
     print(f"expand: first {first:.2f} s; later, median {np.median(later):.3f} s and slowest {max(later):.3f} s")
 
 
-def _cluster_names(n_terms: int) -> str:
+def ontology_names(n_terms: int) -> list[str]:
     ontology = Ontology.load()
     kinds = {"disease", "anatomy", "procedure", "chemical"}
     chosen = (concept for concept in ontology if kinds.intersection(ontology.semantic_types(concept)))
     names = sorted({name for concept in chosen for name in ontology.names(concept) if len(name) < 100})
-    terms, start = random.Random(0).sample(names, n_terms), time.process_time()
-    n_groups = len(TermList(terms).cluster())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    return f"{n_terms:,} terms: {n_groups:,} groups in {time.process_time() - start:.0f} s and {peak:.2f} GB"
+    return random.Random(0).sample(names, n_terms)
+
+
+def long(data: Path, with_minilm: bool) -> None:
+    """The short cuts for long lists beside the exact way, on reference lists filled up with other names."""
+    print("list | way | MAP | exclusive F1 | overlapping F1 | seconds to cluster")
+    others, usual = ontology_names(LONG_LIST), neighbours.MAX_EXACT
+    for load in (fda, ncit):
+        names, references = load(data)
+        for way, neighbours.MAX_EXACT in (("exact", LONG_LIST), ("short cuts", usual)):
+            terms, start = TermList([*names, *others][:LONG_LIST]), time.process_time()
+            overlapping, seconds = terms.cluster(), time.process_time() - start
+            # The other names may well belong, so only the list's own count.
+            own, precisions = set(names), []
+            for reference in references:
+                ranked = [found.term for found in terms.expand(reference.name) if found.term in own]
+                precisions.append(evaluation.average_precision(ranked, set(reference.terms)))
+            clusterings = terms.cluster(n_groups=round(len(terms) / TERMS_A_CLUSTER)), overlapping
+            f1 = [best_f1(references, [[t for t in g.terms if t in own] for g in groups]) for groups in clusterings]
+            print(load.__name__, way, f"{fmean(precisions):.3f}", *f1, f"{seconds:.0f}", sep=" | ", flush=True)
+
+
+def _time_names(n_terms: int) -> str:
+    terms = TermList(ontology_names(n_terms))
+    first, later = (cpu_seconds(lambda name=name: terms.expand(name)) for name in ("Liver injury", "Hepatitis"))
+    terms = TermList(terms.terms)
+    clustering, peak = cpu_seconds(terms.cluster), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return f"{n_terms:,} terms: expand {first:.1f} s, then {later:.2f} s; cluster {clustering:.0f} s; {peak:.2f} GB"
 
 
 def scale(data: Path, with_minilm: bool) -> None:
     """Names from the bundled ontology, each size in a process of its own."""
     for n_terms in (25_000, 100_000):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            print(pool.submit(_cluster_names, n_terms).result(), flush=True)
+            print(pool.submit(_time_names, n_terms).result(), flush=True)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, silence, speed, scale)}
+    parts = {part.__name__: part for part in (accuracy, silence, speed, long, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=["accuracy", "silence", "speed"])

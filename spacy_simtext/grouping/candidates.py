@@ -46,8 +46,8 @@ class Candidate:
     details: Mapping[str, str] = field(default_factory=dict)
 
 
-def expand(space: Space, anchors: Sequence[Anchor], measure: str | None = None) -> list[Candidate]:
-    """All the terms, best first. At least one anchor must be wanted."""
+def expand(space: Space, anchors: Sequence[Anchor], measure: str | None, k: int | None) -> list[Candidate]:
+    """The best k terms, or all, best first. At least one anchor must be wanted."""
     if not len(space):
         _warn("The list has no terms, so nothing is proposed.")
         return []
@@ -66,7 +66,7 @@ def expand(space: Space, anchors: Sequence[Anchor], measure: str | None = None) 
         Candidate(
             (entry := entries[at]).term, values[at], scopes[at], reasons[at], entry.code, entry.count, entry.details
         )
-        for at in np.lexsort((space.alphabetical, -scores)).tolist()
+        for at in np.lexsort((space.alphabetical, -scores))[:k].tolist()
     ]
 
 

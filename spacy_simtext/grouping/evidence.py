@@ -236,5 +236,7 @@ class Evidence:
             at = slice(*graph.indptr[position : position + 2])
             edges = zip(graph.data[at].tolist(), graph.indices[at].tolist(), strict=True)
             if better := [edge for edge in edges if scopes[edge[1]] and scores[edge[1]] > scores[position]]:
-                return f"{link} {space.terms[max(better)[1]]}, which is proposed"
+                term = space.terms[max(better)[1]]
+                given = next((str(one) for one in self.anchors if folded(one.term) == folded(term)), None)
+                return f"{link} {given or f'{term}, which is proposed'}"
         return f"{'close in meaning' if self.closeness[position] >= SAME_SUBJECT else 'related in meaning'} to {anchor}"

@@ -1,7 +1,7 @@
 """Sets of terms that have a name, and labels and reasons for groups that have none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -24,12 +24,13 @@ MAX_NAMING_TERMS = 20
 
 @dataclass(frozen=True, slots=True)
 class NamedSet:
-    """`is_direct` marks the members that have the first of the two reasons."""
+    """`is_direct` marks the members that have the first of the two reasons. `fit` is the name's cosine with them."""
 
     name: str
     members: Array
     is_direct: Array
     reasons: tuple[str, str]
+    fit: float = 0.0
 
 
 def named_sets(space: Space) -> list[NamedSet]:
@@ -48,7 +49,7 @@ def named_sets(space: Space) -> list[NamedSet]:
     sets, vectors = list(once.values()), space.description.vectors
     names = space.ontologies[0].vectors.embed([named.name for named in sets])
     fits = np.einsum("ij,ij->i", names, unit(membership([named.members for named in sets], len(space)) @ vectors))
-    return [named for named, fit in zip(sets, fits.tolist(), strict=True) if fit >= MIN_NAME_COSINE]
+    return [replace(named, fit=fit) for named, fit in zip(sets, fits.tolist(), strict=True) if fit >= MIN_NAME_COSINE]
 
 
 def _under_terms(space: Space) -> Iterator[NamedSet]:
@@ -84,8 +85,8 @@ def labelled(groups: Sequence[Array], space: Space, sets: Sequence[NamedSet]) ->
             np.lexsort((space.alphabetical[members], costs[members] - vectors[members] @ centres[number]))
         ]
         typical = [terms[position] for position in members[:MAX_NAMING_TERMS].tolist()]
-        name, label = next(pair for pair in _names(named, typical, len(members)) if pair[0].casefold() not in taken)
-        taken.add(name.casefold())
+        label = next(label for label in _labels(named, typical) if label.casefold() not in taken)
+        taken.add(label.casefold())
         reasons = np.full(len(members), f"close in meaning to {typical[0]}", object)
         reasons[0] = "the most typical term" if len(members) > 1 else "in a group of its own"
         if named:
@@ -100,22 +101,27 @@ def labelled(groups: Sequence[Array], space: Space, sets: Sequence[NamedSet]) ->
 def _best_matches(
     groups: Sequence[Array], n_terms: int, sets: Sequence[NamedSet]
 ) -> list[tuple[float, NamedSet | None]]:
-    sizes = np.array([len(named.members) for named in sets])
+    """Of the sets that match a group, the one whose name suits best: "Pain" and not "Psychophysiology"."""
+    sizes, fits = np.array([len(named.members) for named in sets]), np.array([named.fit for named in sets])
     shared_terms = overlaps(membership(groups, n_terms), membership([named.members for named in sets], n_terms))
     matches: list[tuple[float, NamedSet | None]] = []
     for members, (numbers, shared) in zip(groups, shared_terms, strict=True):
         f1 = 2 * shared / (len(members) + sizes[numbers])
-        best = float(f1.max(initial=0))
-        is_named = len(members) > 1 and best >= MIN_NAMING_F1
-        matches.append((best, sets[numbers[f1 == best].min()]) if is_named else (float(len(members) == 1), None))
+        merits = np.where(f1 >= MIN_NAMING_F1, f1 * fits[numbers], 0)
+        if len(members) > 1 and merits.any():
+            best = np.lexsort((numbers, -merits))[0]
+            matches.append((float(f1[best]), sets[numbers[best]]))
+        else:
+            matches.append((float(len(members) == 1), None))
     return matches
 
 
-def _names(named: NamedSet | None, typical: Sequence[str], size: int) -> Iterator[tuple[str, str]]:
-    """What a group could be called after, each with its label, from the best down and without end."""
+def _labels(named: NamedSet | None, typical: Sequence[str]) -> Iterator[str]:
+    """What a group could be called, from the best down and without end."""
     if named:
-        yield named.name, named.name
-    rest = " and related" if size > 1 else ""
-    yield from ((term, term + rest) for term in typical)
-    for copy in count(2):
-        yield (f"{typical[0]}{rest} ({copy})",) * 2
+        yield named.name
+    first, *others = typical
+    yield (plain := f"{first} and related" if others else first)
+    # The most typical term stays, since the others alone are often obscure.
+    yield from (f"{first} / {other} and related" for other in others)
+    yield from (f"{plain} ({copy})" for copy in count(2))

@@ -1,13 +1,15 @@
 """The default clustering: overlapping groups at several levels, from vectors, the hierarchy and term relations."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
+from scipy import sparse
 
-from spacy_simtext.grouping.groups import Draft, distinct, membership
+from spacy_simtext.grouping.groups import Draft, distinct, membership, overlaps
 from spacy_simtext.grouping.labels import labelled, named_sets
-from spacy_simtext.grouping.neighbours import unit
+from spacy_simtext.grouping.neighbours import is_long, unit
 from spacy_simtext.grouping.space import Space
 from spacy_simtext.grouping.tree import Tree
 from spacy_simtext.kernel import Array
@@ -35,7 +37,7 @@ def levels(space: Space) -> list[Draft]:
     vectors, sets = space.smoothed(1), named_sets(space)
     alike = SAME_GROUP_JACCARD if n > SHORT_LIST else SAME_SMALL_GROUP_JACCARD
     min_size = max(2, round(math.log10(n)))
-    groups = _with_close_terms(_distinct_nodes(space.tree, min_size), vectors)
+    groups = _with_close_terms(_distinct_nodes(space.tree, min_size), vectors, space.averaging)
     groups[:0] = _cohesive([named.members for named in sets if len(named.members) >= min_size], vectors)
     groups = [groups[number] for number in distinct(groups, n, alike)]
     # If there are too many, the smallest go, which leaves room for those that hold the remaining terms.
@@ -64,24 +66,42 @@ def _distinct_nodes(tree: Tree, min_size: int) -> list[Array]:
     return chosen
 
 
-def _with_close_terms(groups: Sequence[Array], vectors: Array) -> list[Array]:
-    """A group at most doubles, so that a list of near-identical terms does not put all of them in every group."""
-    centres, widened = unit(membership(groups, len(vectors)) @ vectors), []
-    for part in slices(len(groups), max(CELLS_AT_ONCE // len(vectors), 128)):
-        for members, cosines in zip(groups[part], centres[part] @ vectors.T, strict=True):
-            needed = JOINING_SHARE * cosines[members].mean()
-            cosines[members] = -1
-            close = np.flatnonzero(cosines > needed)
-            widened.append(np.append(members, close[np.argsort(-cosines[close], kind="stable")[: len(members)]]))
+def _with_close_terms(groups: Sequence[Array], vectors: Array, neighbours: sparse.csr_array) -> list[Array]:
+    """A group at most doubles, so that a list of near-identical terms does not put all of them in every group.
+
+    In a long list, only the `neighbours` of a group's terms may join it.
+    """
+    matrix, widened = membership(groups, len(vectors)), []
+    sums = matrix @ vectors
+    # The mean cosine of a group's terms with its centre is the length of their mean.
+    needed = JOINING_SHARE * np.linalg.norm(sums, axis=1) / np.diff(matrix.indptr)
+    centres, is_member = unit(sums), np.zeros(len(vectors), bool)
+    compared: Iterator[tuple[Array, Array]]
+    if is_long(len(vectors)):
+        around = (np.sort(terms) for terms, _ in overlaps(matrix, neighbours))
+        compared = ((terms, vectors[terms] @ centre) for terms, centre in zip(around, centres, strict=True))
+    else:
+        compared = zip(repeat(np.arange(len(vectors))), _cosines(centres, vectors))
+    for members, least, (terms, cosines) in zip(groups, needed, compared, strict=True):
+        is_member[members] = True
+        close = np.flatnonzero(cosines > least)
+        close = close[~is_member[terms[close]]]
+        is_member[members] = False
+        widened.append(np.append(members, terms[close[np.argsort(-cosines[close], kind="stable")[: len(members)]]]))
     return widened
+
+
+def _cosines(vectors: Array, others: Array) -> Iterator[Array]:
+    """A row for each of `vectors`."""
+    for part in slices(len(vectors), max(CELLS_AT_ONCE // max(len(others), 1), 128)):
+        yield from vectors[part] @ others.T
 
 
 def _with_strays(groups: Sequence[Array], vectors: Array) -> list[Array]:
     """A term that no group holds joins the nearest one, if that is close."""
     matrix, groups = membership(groups, len(vectors)), list(groups)
     centres, strays = unit(matrix @ vectors), np.flatnonzero(matrix.sum(axis=0) == 0)
-    for stray in strays.tolist() if groups else ():
-        cosines = centres @ vectors[stray]
+    for stray, cosines in zip(strays, _cosines(vectors[strays], centres), strict=True) if groups else ():
         if cosines[nearest := int(cosines.argmax())] >= MIN_STRAY_COSINE:
             groups[nearest] = np.append(groups[nearest], stray)
     return groups

@@ -148,4 +148,4 @@ class Space:
 
     @cached_property
     def tree(self) -> Tree:
-        return average_linkage(self.smoothed())
+        return average_linkage(self.smoothed(), self.averaging)

@@ -28,6 +28,7 @@ from spacy_simtext.grouping.evidence import (
 from spacy_simtext.grouping.meddra import Meddra, condition_of, find_query
 from spacy_simtext.grouping.space import Space
 from spacy_simtext.ontology.ontology import Ontology
+from spacy_simtext.terms.collector import collector_paused
 from spacy_simtext.terms.relations import Relation, find_relations
 
 if TYPE_CHECKING:
@@ -155,7 +156,8 @@ class TermList:
         from spacy_simtext.grouping.groups import Groups
         from spacy_simtext.grouping.methods import cluster
 
-        return Groups(cluster(self._space, method, **options))
+        with collector_paused():
+            return Groups(cluster(self._space, method, **options))
 
     def expand(
         self,
@@ -200,7 +202,8 @@ class TermList:
         anchors[:0] = [Anchor(text, NAME, NARROW) for text in _texts(name or "")]
         if not any(anchor.scope for anchor in anchors):
             raise SimtextError("A query needs the condition's name, seed terms, or both.")
-        return candidates.expand(self._space, anchors, measure)[:k]
+        with collector_paused():
+            return candidates.expand(self._space, anchors, measure, k)
 
     def _anchor(self, term: str, role: str, scope: str | None) -> Anchor:
         position = self.position(term)

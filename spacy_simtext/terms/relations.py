@@ -1,8 +1,6 @@
 """Finds which terms of a list are narrower than which, and which mean the same."""
 
-import gc
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -13,6 +11,7 @@ from spacy_simtext.files.tables import read_table
 from spacy_simtext.files.text import Location
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.terms import grammar as g
+from spacy_simtext.terms.collector import collector_paused
 from spacy_simtext.terms.conflicts import conflict
 from spacy_simtext.terms.conjuncts import coordination_kind, readings
 from spacy_simtext.terms.exchanges import DERIVATION, TABLE
@@ -52,20 +51,8 @@ def find_relations(
     terms: Iterable[str], ontology: Ontology | str | PathLike[str] | None = None, **options: Any
 ) -> list[Relation]:
     """The relations within a list, in the order of their sources. The options are those of `Relater`."""
-    with _collector_paused():
+    with collector_paused():
         return Relater(terms, ontology, **options).relations()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsed terms hold no cycles, yet Python would spend a third of the time searching them for some."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def read_terms(

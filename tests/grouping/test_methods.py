@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spacy_simtext import SimtextError, SimtextWarning, TermList
-from spacy_simtext.grouping import measured
+from spacy_simtext.grouping import measured, neighbours
 from spacy_simtext.grouping.entries import Entry
 from spacy_simtext.grouping.groups import Draft, merged
 from spacy_simtext.grouping.methods import METHODS
@@ -43,6 +43,19 @@ def test_default_groups_overlap_nest_and_have_distinct_labels(events):
         (group for group in groups if {"Hepatitis", "Liver failure"} <= set(group.terms)), key=lambda g: len(g.terms)
     )
     assert not {"Rash", "Cough", "Headache"} & set(smallest.terms)
+
+
+def test_the_short_cuts_for_long_lists_keep_most_groups(events, monkeypatch):
+    exact = sets(events.cluster())
+    monkeypatch.setattr(neighbours, "MAX_EXACT", 20)
+    groups = TermList(events.entries).cluster()
+    assert {term for group in groups for term in group.terms} == set(events.terms)
+    assert len(sets(groups) & exact) >= 0.9 * len(exact)
+
+
+def test_labels_keep_the_most_typical_term(events):
+    related = [group for group in events.cluster() if group.label.endswith(" and related")]
+    assert related and all(group.label.startswith(group.terms[0]) for group in related)
 
 
 @pytest.mark.parametrize("options", [{}, {"linkage": "ward"}, {"measure": "hybrid"}, {"measure": "lin"}])
