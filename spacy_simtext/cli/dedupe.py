@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 ADDED = ("cluster", "status", "file", "evidence")
+TITLE_SHOWN = 110
 
 
 def _file_option(help: str) -> Any:
@@ -186,16 +187,21 @@ def _as_ris(source: str, outcome: "Outcome", noted: bool) -> list[tuple[str, str
 
 
 def _show_clusters(output: Output, records: Sequence[tuple[str, "Outcome"]]) -> None:
-    rows = [
-        {
-            "cluster": outcome.cluster,
-            "status": outcome.status,
-            "record": f"{Path(source).name}:{outcome.document.line}",
-            "text": outcome.document.text.partition("\n")[0][:120],
-            "evidence": outcome.evidence,
-        }
-        for source, outcome in sorted(records, key=lambda record: record[1].cluster)
-        if outcome.evidence
-    ]
+    """The record that is kept comes first, with its title. A copy repeats that only if it is spelled otherwise."""
+    from spacy_simtext.search.duplicates.merging import KEPT
+
+    rows = []
+    titles: dict[int, str] = {}
+    for source, outcome in sorted(records, key=lambda record: (record[1].cluster, record[1].status != KEPT)):
+        if not outcome.evidence:
+            continue
+        title, is_first = outcome.document.text.partition("\n")[0], outcome.cluster not in titles
+        is_repeat = titles.setdefault(outcome.cluster, title).casefold() == title.casefold() and not is_first
+        place = f"{Path(source).name}:{outcome.document.line}"
+        lines = [place if outcome.status == KEPT else f"{place}: {outcome.evidence}"]
+        lines += [] if is_repeat else [f'"{title[:TITLE_SHOWN]}{"…" * (len(title) > TITLE_SHOWN)}"']
+        rows.append(
+            {"cluster": outcome.cluster if is_first else None, "status": outcome.status, "record": "\n".join(lines)}
+        )
     if rows:
         output.table(list(rows[0]), rows)

@@ -1,6 +1,7 @@
 """`simtext expand`: the terms that describe one condition, their review, and their export."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -117,13 +118,31 @@ def expand(
         )
     elif output.suffix == ".html":
         _write_page(output, query.title, columns, rows, facts)
-    elif rows or not output.is_terminal:
+    elif output.is_terminal:
+        _show(output, rows, keep or ())
+    else:
         output.table([*columns, *earlier.added_columns], rows)
     if export and dataset:
         export.table(*dataset)
     if rest:
         given.write_unmatched(terms, rest)
     _summarise(all_rows, earlier.source)
+
+
+def _show(output: Output, rows: "list[Row]", kept: Sequence[str]) -> None:
+    """A terminal is narrow, so it gets few columns. A decision shows as the scope, and a status with the reason."""
+    from spacy_simtext.files.columns import find_column
+
+    shown = [
+        row
+        | {"scope": row.get("decision") or row.get("scope")}
+        | {"reason": "; ".join(filter(None, (row.get("status"), row.get("reason"))))}
+        for row in rows
+        if "reason" in row or row["decision"]
+    ]
+    if shown:
+        asked = filter(None, (find_column(list(shown[0]), [name]) for name in kept))
+        output.table([*dict.fromkeys(("term", "score", "scope", "reason", "count", *asked))], shown)
 
 
 def _write_page(output: Output, title: str, columns: list[str], rows: "list[Row]", facts: dict[str, Any]) -> None:
@@ -156,7 +175,9 @@ def _summarise(rows: "list[Row]", review: str) -> None:
     decided = Counter(row["decision"] for row in rows)
     accepted = f"{decided['narrow']:,} narrow, {decided['broad']:,} broad"
     note(f"Kept the decisions of {review}: {accepted}, {decided['reject']:,} rejected.")
-    note(f"{undecided['narrow'] + undecided['broad']:,} proposed terms are undecided: {proposals}.")
+    n_new = sum(row["status"] == "new" for row in rows if row.get("scope") and not row["decision"])
+    new = f" New in the list: {n_new:,} of them." if n_new else ""
+    note(f"{undecided['narrow'] + undecided['broad']:,} proposed terms are undecided: {proposals}.{new}")
     changes = Counter(row["status"].split()[0].rstrip(":") for row in rows if row["status"])
     if named := [
         f"{changes[change]:,} {change}" for change in ("new", "gone", "renamed", "demoted") if changes[change]

@@ -3,6 +3,7 @@ import html
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -193,3 +194,14 @@ def test_the_page_in_a_browser_searches_and_keeps_text_as_text(simtext):
     assert "<title>Groups of terms.txt</title>" in shown and "<img" not in shown
     assert "1 term and 1 group found" in shown
     assert f"<mark>{html.escape(HOSTILE[1], quote=False)}</mark>" in shown
+
+
+def test_a_terminal_gets_few_columns_and_hears_of_new_proposals(simtext, monkeypatch):
+    simtext("expand", write_list("Hepatitis", "Jaundice", "Gout"), "--name", "Hepatitis", "-o", "review.xlsx")
+    decide({"Jaundice": "broad"})
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    run = simtext("expand", write_list("Hepatitis", "Toxic hepatitis"), "--review", "review.xlsx")
+    lines = [" ".join(line.split()) for line in re.sub(r"\x1b\[[\d;]*m", "", run.out).splitlines()]
+    assert lines[0] == "term score scope reason count"
+    assert lines[-1] == "Jaundice broad gone" and "Gout" not in run.out
+    assert "new; narrower than Hepatitis" in run.out and "New in the list: 1 of them" in run.err

@@ -1,5 +1,6 @@
 import csv
 import shutil
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -82,6 +83,13 @@ def test_dedupe_prints_every_record_with_its_cluster(simtext):
     records = simtext("dedupe", *EXPORTS, "--json").records
     assert [record["cluster"] for record in records] == [1, 2, 3, 1, 4, 5, 6, 2, 7]
     assert records[7]["title"] == "GOUT IN ROWERS: PART I" and "same title" in records[7]["evidence"]
+
+
+def test_a_terminal_gets_each_cluster_with_the_kept_record_first(simtext, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out = simtext("dedupe", *EXPORTS).out
+    assert out.index(" kept ") < out.index(" duplicate ")
+    assert out.count(" duplicate ") == out.count(": same ") > 0
 
 
 def test_dedupe_fills_gaps_and_accounts_for_every_record(simtext):
