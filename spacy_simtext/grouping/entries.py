@@ -1,5 +1,6 @@
 """The distinct terms of a list or listing, with their counts, codes and own columns."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -29,6 +30,7 @@ OWN_COLUMNS: Names = (
 ALSO_SPELLED = "also spelled"
 SEPARATOR = "; "
 MAX_BLANK_BYTES = 1024
+MAX_COUNT_LENGTH = 18
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +45,8 @@ class Entry:
 
 
 def folded(term: str) -> str:
-    """The same for spellings that differ only in case and white space."""
-    return " ".join(term.casefold().split())
+    """The same for spellings that differ only in case, white space, and how Unicode encodes a letter."""
+    return " ".join(unicodedata.normalize("NFKC", term).casefold().split())
 
 
 def entries_of(terms: Iterable[Any]) -> list[Entry]:
@@ -155,7 +157,7 @@ def _counts(batch: Table, column: str | None) -> list[int]:
     """A blank count is 1, as the row stands for at least one event."""
     counts = []
     for position, text in enumerate(batch.texts(column) if column else [""] * len(batch)):
-        if text and not text.removesuffix(".0").isdecimal():
+        if text and not (text.removesuffix(".0").isdecimal() and len(text) <= MAX_COUNT_LENGTH):
             raise batch.error(position, f'"{column}" must be a whole number, not "{text[:40]}". Fix it or rename it.')
         counts.append(int(text.removesuffix(".0") or 1))
     return counts

@@ -59,3 +59,14 @@ def test_a_text_is_no_term(tmp_path):
 def test_terms_are_strings(terms, message):
     with pytest.raises(SimtextError, match=message):
         TermList(terms)
+
+
+def test_a_term_is_one_however_unicode_encodes_it(tmp_path):
+    (path := tmp_path / "terms.txt").write_text("M\u00e9ni\u00e8re\nMe\u0301nie\u0300re\nRash\n\uff32ash\n", "utf-8")
+    assert [entry.count for entry in TermList.read(path).entries] == [2, 2]
+
+
+def test_an_endless_count_is_refused(tmp_path):
+    (path := tmp_path / "terms.csv").write_text(f"term,count\nRash,{'9' * 5000}\n")
+    with pytest.raises(SimtextError, match=r"terms.csv:2.*whole number"):
+        TermList.read(path)
