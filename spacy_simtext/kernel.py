@@ -18,10 +18,12 @@ first_run_log = logging.getLogger("spacy_simtext.first_run")
 def kernel(function: Function) -> Function:
     """Compile at first call and cache on disk. Kernels release the GIL and check no bounds.
 
-    A kernel calls only kernels of its own file: numba's cache does not notice changes in other files.
+    A kernel allocates nothing: without numba's reference counts, it compiles and runs faster.
+    It calls only kernels of its own file: numba's cache does not notice changes in other files.
     Sums may be reordered, so that they vectorise; infinities keep their meaning.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})(function)
+    lean: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"}, **lean)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:

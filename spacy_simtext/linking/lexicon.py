@@ -11,10 +11,11 @@ import numpy as np
 from spacy_simtext.kernel import Array, first_run_log
 from spacy_simtext.linking import filters
 from spacy_simtext.linking import name_kernels as kernels
+from spacy_simtext.linking.matches import MATCH, Matches
 from spacy_simtext.linking.name_variants import variants
 from spacy_simtext.ontology.model import NAME_KINDS
 from spacy_simtext.ontology.ontology import Ontology
-from spacy_simtext.ontology.sets import Sets, starts_of
+from spacy_simtext.ontology.sets import starts_of
 from spacy_simtext.storage import cached_arrays
 from spacy_simtext.text import traits as word
 from spacy_simtext.text.derivation import GREEK, IRREGULAR, LATIN
@@ -47,29 +48,21 @@ class Lexicon:
         """The normal forms of all the words in names."""
         return self._vocabulary.tobytes().decode().split()
 
-    def reach(self, traits: Array) -> Array:
-        """For each spelling, about the most words of any name that has it; 0 if none has."""
-        return self._reach.take((traits["key"] % np.uint64(len(self._reach))).view(np.int64))
-
     def find_runs(self, words: Words, firsts: Array) -> Array:
         """The runs from these words on that may be names, in order."""
-        given = words.traits, words.spelling, words.gap, firsts, self.reach(words.traits), self._known_keys
+        given = words.traits, words.spelling, words.gap, firsts, self._reach, self._known_keys
         runs = np.empty((len(firsts) + 16, 4), np.int64)
-        while (n_runs := kernels.find_runs(*given, runs)) > len(runs):
-            runs = np.empty((n_runs, 4), np.int64)
+        while (n_runs := kernels.find_runs(*given, runs)) >= len(runs):
+            runs = np.empty((n_runs + 1, 4), np.int64)
         return runs[:n_runs]
 
-    def look_up(self, words: Words, runs: Array, usable: Array) -> tuple[Array, Sets]:
-        """Each run's rank, or -1, and its best names, as positions in `names`."""
+    def look_up(self, words: Words, runs: Array, usable: Array) -> Matches:
+        """The runs that name one of the `usable` concepts."""
         given = words.traits, words.spelling, words.gap, runs, _sign(words, runs), self.names, self._directory, usable
-        ranks, starts, found = (
-            np.empty(len(runs), np.int64),
-            np.empty(len(runs) + 1, np.int64),
-            np.empty(2 * len(runs), np.int64),
-        )
-        while (n := kernels.rank_names(*given, ranks, starts, found)) > len(found):
-            found = np.empty(n, np.int64)
-        return ranks, Sets(starts, found[:n])
+        table, listed = np.empty(len(runs), MATCH), np.empty(2 * len(runs) + 16, np.int32)
+        while (counts := kernels.rank_names(*given, table, listed))[1] > len(listed):
+            listed = np.empty(counts[1], np.int32)
+        return Matches(table[: counts[0]], listed[: counts[1]])
 
 
 def _sign(words: Words, runs: Array) -> Array:
@@ -96,7 +89,7 @@ def _index(ontology: Ontology) -> Mapping[str, Array]:
         first_run_log.info(
             "Indexing the %s names of the %s ontology. This happens once.", f"{n_names:,}", ontology.name
         )
-    reach, vocabulary, parts = np.zeros(max(4 * n_names, 1 << 12), np.uint8), set(), []
+    reach, vocabulary, parts = np.zeros(1 << max(3 * n_names, 1 << 12).bit_length(), np.uint8), set(), []
     lacks_adjective, generic = filters.without_adjectives(ontology), read_words(GENERIC_NAMES)
     generic_senses = np.add.reduceat(generic.per_word("sense"), generic.text_starts[:-1]).astype(np.uint32)
     for texts, concepts, kinds in _written_names(ontology):
@@ -121,7 +114,7 @@ def _index(ontology: Ontology) -> Mapping[str, Array]:
         longest = np.zeros(len(words.traits), np.uint8)
         np.maximum.at(longest, words.spelling, n_parts.clip(0, 255).astype(np.uint8).repeat(stops - firsts))
         for keys in (words.traits["key"], words.traits["second_key"]):
-            np.maximum.at(reach, (keys % np.uint64(len(reach))).view(np.int64), longest)
+            np.maximum.at(reach, (keys & np.uint64(len(reach) - 1)).view(np.int64), longest)
         vocabulary.update(words.forms)
 
     names = np.concatenate(parts, dtype=kernels.SIGNATURE)

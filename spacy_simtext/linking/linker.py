@@ -10,29 +10,19 @@ import numpy as np
 
 from spacy_simtext.errors import unknown_choice
 from spacy_simtext.kernel import Array
-from spacy_simtext.linking import filters
-from spacy_simtext.linking import matches as rules
-from spacy_simtext.linking.choice_kernels import choose_concepts
+from spacy_simtext.linking import filters, rules
+from spacy_simtext.linking.choosing import ConceptChooser, without_overlaps
 from spacy_simtext.linking.lexicon import Lexicon
-from spacy_simtext.linking.matches import FIRST, RULE, RULES, STOP, Matches
+from spacy_simtext.linking.matches import RULES, TYPO, Matches
 from spacy_simtext.linking.mentions import Links, Mention
-from spacy_simtext.linking.name_kernels import IDIOM, LOOSE_KIND
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.sets import starts_of
-from spacy_simtext.text.negation import negation_scopes
-from spacy_simtext.text.scanning import EDGE
 from spacy_simtext.text.words import Words, batches, read_words
 
 if TYPE_CHECKING:
     from spacy_simtext.linking.typos import TypoCorrector
 
 PREFERENCES = ("longest", "shortest")
-
-# Among concepts that share a name, in units of information content: a small step, so that context decides first.
-PREFERRED_NAME_BONUS = 0.1
-# An undefined acronym this short, known only as a loose synonym, needs a related concept in its text.
-MAX_DOUBTFUL_LETTERS = 4
-MIN_SUPPORT = 4.0
 
 _RULE_NAMES = np.array(RULES, object)
 
@@ -92,23 +82,11 @@ class Linker:
 
     def link_words(self, words: Words) -> Links:
         read_as, is_corrected = self._corrector.correct(words) if self.typos else (words, None)
-        matches = self._find_matches(read_as)
-        first, stop, rule = matches.table[FIRST], matches.table[STOP], matches.table[RULE]
+        links = self._chooser.links(self._find_matches(read_as), words)
         if is_corrected is not None:
             n_corrected = starts_of(is_corrected[words.spelling])
-            rule = np.where(n_corrected[stop] > n_corrected[first], rules.TYPO, rule)
-        rows, is_kept = self._choose_concepts(matches, words)
-        first, stop, rows, rule = first[is_kept], stop[is_kept], rows[is_kept], rule[is_kept]
-
-        # A cue before the mention reaches its first word, and one after it its last; one inside is part of the name.
-        scopes = negation_scopes(words)
-        before, after = scopes[first], scopes[stop - 1]
-        cue = np.where(
-            ((before[:, 0] >= 0) & (before[:, 0] < first))[:, None],
-            before,
-            np.where(after[:, :1] >= stop[:, None], after, -1),
-        )
-        return Links(words, scopes, first.searchsorted(words.text_starts), first, stop, rows, cue, rule)
+            links.rule[n_corrected[links.stop] > n_corrected[links.first]] = TYPO
+        return links
 
     def mentions(self, links: Links) -> list[list[Mention]]:
         """The mentions of each text in the batch."""
@@ -143,50 +121,18 @@ class Linker:
 
     def _find_matches(self, words: Words) -> Matches:
         lexicon = self._lexicon
-        matches, _ = Matches.of_runs(
-            words, lexicon.find_runs(words, np.arange(len(words.spelling))), lexicon, self._usable
-        )
+        matches = lexicon.look_up(words, lexicon.find_runs(words, np.arange(len(words.spelling))), self._usable)
         if not len(matches):
             return matches
-        matches = rules.with_abbreviations(rules.with_salts(matches, words, lexicon, self._is_chemical), words)
+        matches = rules.with_abbreviations(rules.with_salts(matches, words, self._is_chemical), words)
         if not self.nested:
-            matches = rules.without_overlaps(matches, len(words.spelling), prefer_longest=self.prefer == "longest")
+            matches = without_overlaps(matches, len(words.spelling), prefer_longest=self.prefer == "longest")
         matches = rules.with_coordination(matches, words, lexicon, self._usable, nested=self.nested)
         return rules.with_drug_effects(matches, words, lexicon, self._is_chemical, self._is_disease)
 
-    def _choose_concepts(self, matches: Matches, words: Words) -> tuple[Array, Array]:
-        """Each match's concept, and whether to keep it."""
-        candidates, store = matches.name_sets(), self.ontology.store
-        names = self._lexicon.names.take(candidates.items)
-        concepts, firsts = names["concept"].astype(np.int64), candidates.starts[:-1]
-        if not len(concepts):
-            return concepts, np.zeros(0, bool)
-        is_doubtful = (
-            names["is_cased"] & (names["n_letters"] <= MAX_DOUBTFUL_LETTERS) & (names["kind"] >= LOOSE_KIND)
-        )[firsts]
-        is_whole_text = words.gap[matches.table[FIRST]] & words.gap[matches.table[STOP]] & EDGE > 0
-        is_doubtful &= (matches.table[RULE] != rules.ABBREVIATION) & ~is_whole_text
-        is_name = names["kind"][firsts] != IDIOM
-        is_sure = (
-            is_name & ~is_doubtful & (np.minimum.reduceat(concepts, firsts) == np.maximum.reduceat(concepts, firsts))
-        )
-        rows, support = concepts[firsts], np.full(len(matches), np.inf)
-        text = words.text_starts.searchsorted(matches.table[FIRST], "right") - 1
-        if not is_sure.all():
-            priors = 1000.0 * self._wanted[concepts] + PREFERRED_NAME_BONUS * (names["kind"] == 0)
-            graph = store.ancestors.starts, store.ancestors.items, self.ontology.information
-            choose_concepts(
-                text,
-                candidates.starts,
-                concepts,
-                priors,
-                is_sure,
-                *graph,
-                np.zeros(len(store), np.int32),
-                rows,
-                support,
-            )
-        return rows, is_name & self._wanted[rows] & (~is_doubtful | (support >= MIN_SUPPORT))
+    @cached_property
+    def _chooser(self) -> ConceptChooser:
+        return ConceptChooser(self.ontology, self._lexicon.names, self._wanted)
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from spacy_simtext.kernel import Array, kernel
+from spacy_simtext.linking.matches import BROADER_HEAD, DERIVED_FORM, NAME, NEAR_SYNONYM, WORD_ORDER
 from spacy_simtext.text import traits as word
 from spacy_simtext.text.scanning import CLOSE, COMMA, EDGE, HYPHEN, LINE, OPEN, PAUSE, SLASH, SPACE
 
@@ -38,6 +39,15 @@ SIGNATURE = np.dtype(
 
 # A match's rank is a sum of these, so that closer matches win.
 SAME_LEMMAS, SAME_ROOTS, SAME_SENSES, SAME_ORDER, SAME_CASE, SAME_NUMBER, EXACT_NAME = 64, 32, 16, 8, 4, 2, 1
+_RULE_OF_RANK = np.array(
+    [
+        (NAME if rank & SAME_ORDER else WORD_ORDER) if rank & SAME_LEMMAS
+        else DERIVED_FORM if rank & SAME_ROOTS
+        else NEAR_SYNONYM if rank & SAME_SENSES
+        else BROADER_HEAD
+        for rank in range(2 * SAME_LEMMAS)
+    ]
+)  # fmt: skip
 LOOSE_KIND = 2  # names of this kind or a later one are no exact synonyms
 IDIOM = 255  # the kind of a phrase that only keeps its words from being linked
 
@@ -84,13 +94,14 @@ def sign(traits: Array, spelling: Array, gap: Array, start: Array, end: Array, r
 def find_runs(
     traits: Array, spelling: Array, gap: Array, firsts: Array, reach: Array, known_keys: Array, runs: Array
 ) -> int:
-    """List the runs whose key may be a name's, as far as `runs` has room, and return how many there are.
+    """List the runs whose key may be a name's, and return how many there are. `runs` needs room for one more.
 
-    `reach` is, for each spelling, the most words of any name that has it. `known_keys` is a Bloom filter.
+    `reach` is, by the last bits of a word's key, the most words of any name that has it.
+    `known_keys` is a Bloom filter.
     """
-    n, mask = 0, np.uint64(len(known_keys) - 1)
+    n, mask, reach_mask = 0, np.uint64(len(known_keys) - 1), np.uint64(len(reach) - 1)
     for first in firsts:
-        if not gap[first] or traits[spelling[first]].flags & word.GLUE:
+        if (gap[first] == 0) | (traits[spelling[first]].flags & word.GLUE != 0):
             continue
         key, limit, n_words, at = np.uint64(0), MAX_NAME_WORDS, 0, first
         while at == first or not gap[at] & EDGE:
@@ -100,32 +111,30 @@ def find_runs(
                 if at - first > MAX_NAME_WORDS:
                     break
                 continue
-            n_words, limit = n_words + 1, min(limit, reach[spelling[at - 1]])
+            n_words, limit = n_words + 1, min(limit, reach[known.key & reach_mask])
             if n_words > limit:
                 break
             key += known.key + known.second_key
             bits = np.uint64(1) << (key >> np.uint64(58)) | np.uint64(1) << (key >> np.uint64(52) & np.uint64(63))
-            if gap[at] and known_keys[key & mask] & bits == bits:
-                if n < len(runs):
-                    run = runs[n]
-                    run[0], run[1], run[2], run[3] = first, at, at, at
-                n += 1
+            # Without a branch on the filter's answer, the processor waits for several of them at once.
+            run = runs[min(n, len(runs) - 1)]
+            run[0], run[1], run[2], run[3] = first, at, at, at
+            n += (gap[at] != 0) & (known_keys[key & mask] & bits == bits)
     return n
 
 
 @kernel
 def rank_names(
     traits: Array, spelling: Array, gap: Array, runs: Array, signatures: Array, names: Array, directory: Array,
-    usable: Array, ranks: Array, candidate_starts: Array, candidates: Array,
-) -> int:  # fmt: skip
-    """Give each run the rank of its best names, or -1, and list those names as far as `candidates` has room.
+    usable: Array, table: Array, listed: Array,
+) -> tuple[int, int]:  # fmt: skip
+    """Make a match of each run that has a name, and list its best names as far as `listed` has room. Counts both.
 
     `names` are sorted by key, and `directory` says where the keys with the same leading bits start.
     """
-    n, share = 0, np.uint64(len(directory) - 1)
+    n_matches, n, share = 0, 0, np.uint64(len(directory) - 1)
     for number in range(len(runs)):
         text, first, stop = signatures[number], runs[number, 0], runs[number, 3]
-        candidate_starts[number], ranks[number] = n, -1
         before = 0 if gap[first] & (PAUSE | HYPHEN | SLASH) else traits[spelling[first - 1]].flags
         after = 0 if gap[stop] & PAUSE else traits[spelling[stop]].flags
         ends_phrase = gap[stop] & PAUSE > 0 or after & word.FUNCTION > 0
@@ -141,19 +150,23 @@ def rank_names(
         if closing & word.ARTICLE and closing & word.FUNCTION and not ends_phrase:
             continue
 
+        match, best, names_first = table[n_matches], -1, n
         bucket = (text.key >> np.uint64(32)) * share >> np.uint64(32)
         for entry in range(directory[bucket], directory[bucket + np.uint64(1)]):
             if names[entry].key != text.key or not (usable[names[entry].concept] or names[entry].kind == IDIOM):
                 continue
             rank = _rank(text, names[entry], place)
-            if rank > ranks[number]:
-                ranks[number], n = rank, candidate_starts[number]
-            if rank == ranks[number] >= 0:
-                if n < len(candidates):
-                    candidates[n] = entry
+            if rank > best:
+                best, n, match.concept = rank, names_first, names[entry].concept
+            if rank == best >= 0:
+                if n < len(listed):
+                    listed[n] = entry
                 n += 1
-    candidate_starts[len(runs)] = n
-    return n
+        if best >= 0:
+            match.first, match.stop, match.rank, match.rule = first, stop, best, _RULE_OF_RANK[best]
+            match.names_first, match.names_stop, match.run = names_first, n, number
+            n_matches += 1
+    return n_matches, n
 
 
 @kernel

@@ -9,7 +9,6 @@ from rapidfuzz.distance import OSA
 
 from spacy_simtext.kernel import Array
 from spacy_simtext.linking.lexicon import Lexicon
-from spacy_simtext.text.frequencies import bundled_counts
 from spacy_simtext.text.polarity import polarity
 from spacy_simtext.text.traits import ACRONYM, NUMBER, ORDINARY, traits_of
 from spacy_simtext.text.words import Words
@@ -51,5 +50,5 @@ class TypoCorrector:
         near = [entry for entry in near if polarity(entry[0]) * polarity(form) >= 0]  # never hyper- for hypo-
         if not near:
             return None
-        counts = bundled_counts("stem").of(traits_of([entry[0] for entry in near])[0]["stem"])
+        counts = traits_of([entry[0] for entry in near])[0]["n_abstracts"].astype(int)
         return min(zip((entry[1] for entry in near), -counts, (entry[0] for entry in near), strict=True))[2]

@@ -69,3 +69,18 @@ def sum_rows(starts: Array, rows: Array, table: Array, out: Array) -> None:
             row = rows[position]
             for column in range(table.shape[1]):
                 out[group, column] += table[row, column]
+
+
+@kernel
+def normalise_halves(rows: Array) -> None:
+    """Give each row the length 1, in equal parts from those of its two halves that are not zero."""
+    for row in range(len(rows)):
+        one, other, one_squares, other_squares = rows[row, 0], rows[row, 1], np.float32(0), np.float32(0)
+        for column in range(len(one)):
+            one_squares += one[column] * one[column]
+            other_squares += other[column] * other[column]
+        n_filled = np.float32(2 if one_squares * np.float64(other_squares) > 0 else 1)
+        one_length, other_length = np.sqrt(one_squares * n_filled), np.sqrt(other_squares * n_filled)
+        for column in range(len(one)):
+            one[column] /= one_length or np.float32(1)
+            other[column] /= other_length or np.float32(1)

@@ -10,8 +10,9 @@ import numpy as np
 
 from spacy_simtext.errors import SimtextError
 from spacy_simtext.kernel import Array
-from spacy_simtext.ontology.vector_kernels import MAX_GRAMS, hash_span, look_up, sum_rows
+from spacy_simtext.ontology.vector_kernels import MAX_GRAMS, hash_span, look_up, normalise_halves, sum_rows
 from spacy_simtext.storage import ArrayFolder
+from spacy_simtext.text.scanning import code_points
 from spacy_simtext.text.words import batches, read_words
 
 BUNDLED = Path(__file__).parents[1] / "data" / "vectors"
@@ -87,11 +88,9 @@ class Vectors:
 
     def normalise(self, raw: Array) -> Array:
         """Unit vectors in which both tables count the same, so that dot products are cosines. Zeros stay zeros."""
-        halves = np.asarray(raw, np.float32).reshape(*raw.shape[:-1], 2, self.width // 2)
-        lengths = np.sqrt(np.einsum("...i,...i->...", halves, halves))
-        filled = lengths > 0
-        lengths *= np.sqrt(filled.sum(axis=-1, keepdims=True, dtype=np.float32))
-        return (halves / np.where(filled, lengths, np.float32(1))[..., None]).reshape(raw.shape)
+        units = np.array(raw, np.float32, order="C")
+        normalise_halves(units.reshape(-1, 2, self.width // 2))
+        return units
 
     def embed(self, texts: Sequence[str]) -> Array:
         """The unit vector of each text, from the sum of its words: float32 of shape (n, width)."""
@@ -107,9 +106,7 @@ class Vectors:
 
 def spell(forms: Sequence[str]) -> tuple[Array, Array]:
     """The code points of all the words, each between "<" and ">", and where each one starts."""
-    characters = np.frombuffer(f"<{'><'.join(forms)}>".encode("utf-32-le", "surrogatepass"), np.uint32)
-    starts = np.fromiter((-2, *map(len, forms)), np.int64, len(forms) + 1) + 2
-    return characters, starts.cumsum()
+    return code_points([f"<{form}>" for form in forms])
 
 
 def _quantise(raw: Array) -> tuple[Array, Array]:

@@ -19,7 +19,7 @@ from spacy_simtext.text.traits import ACRONYM, FUNCTION
 from spacy_simtext.text.words import Words, read_words
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Analysis:
     """A batch of texts. Text i has the content words from starts[i] to starts[i + 1]."""
 
@@ -28,16 +28,15 @@ class Analysis:
     content: Array  # positions among all the words
     starts: Array
     spelling: Array  # per content word
-    background_counts: Array  # per spelling, how many of the bundled abstracts have its stem
 
     @classmethod
     def of(cls, texts: Sequence[str], linker: Linker) -> "Analysis":
         words = read_words(texts)
         # "ALL" and "NO" are a leukemia and a gas.
         is_content = words.traits["flags"] & (FUNCTION | ACRONYM) != FUNCTION
-        content = np.flatnonzero(is_content.take(words.spelling))
-        starts, counts = content.searchsorted(words.text_starts), bundled_counts("stem").of(words.traits["stem"])
-        return cls(words, linker.link_words(words), content, starts, words.spelling.take(content), counts)
+        content = is_content.take(words.spelling).nonzero()[0]
+        starts = content.searchsorted(words.text_starts)
+        return cls(words, linker.link_words(words), content, starts, words.spelling.take(content))
 
     def title_stops(self) -> Array:
         """For each text, the word after its first line. A text of one line has no title."""
@@ -49,10 +48,16 @@ class Analysis:
     def vectors(self, ontology: Ontology) -> Array:
         """Unit vectors. Words are weighted by the bundled frequencies, so a text's vector needs no collection."""
         table = ontology.vectors.words(self.words.forms)
-        table *= np.log((bundled_counts("stem").n_texts + 2) / (self.background_counts + 1), dtype=np.float32)[:, None]
+        table *= _weight_of_count().take(self.words.traits["n_abstracts"], axis=0)
         sums = np.zeros((len(self.words.texts), ontology.vectors.width), np.float32)
         sum_rows(self.starts, self.spelling, table, sums)
         return ontology.vectors.normalise(sums)
+
+
+@cache
+def _weight_of_count() -> Array:
+    n_texts = bundled_counts("stem").n_texts
+    return np.log((n_texts + 2) / np.arange(1, n_texts + 2), dtype=np.float32)[:, None]
 
 
 def fingerprint(ontology: Ontology) -> str:

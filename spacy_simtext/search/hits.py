@@ -34,7 +34,7 @@ class Reason:
         return forms.get(self.kind, "{1}").format(self.query, self.document)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes three times as long to make
 class Hit:
     """`rank` counts from 1, and `position` in the collection from 0. The text and reasons are read when asked for."""
 

@@ -54,12 +54,13 @@ class Ranker:
         analysis = Analysis.of(texts, self._linker)
         queries = Queries(
             analysis.starts,
-            analysis.words.traits["stem"].take(analysis.spelling),
-            analysis.background_counts.take(analysis.spelling) > 0,
+            analysis.spelling,
+            analysis.words.traits,
             analysis.links.text_starts,
             analysis.links.row,
-            analysis.content.searchsorted(np.column_stack([analysis.links.first, analysis.links.stop])),
+            analysis.content.searchsorted(np.array([analysis.links.first, analysis.links.stop]).T),
             analysis.vectors(self._linker.ontology),
+            np.empty(len(analysis.spelling), np.int64),
         )
 
         def beyond_the_pool(at: int) -> Ranking:
@@ -87,7 +88,7 @@ class Ranker:
             np.zeros((n_queries, N_POOLED), np.int64),
             np.zeros((n_queries, N_POOLED), np.float32),
             np.zeros(n_queries, np.int64),
-            np.full((n_queries, N_FEEDBACK_TERMS), -1),
+            np.empty((n_queries, N_FEEDBACK_TERMS), np.int64),
         )
         try:
             scratch = self._spare.pop()
@@ -122,6 +123,7 @@ def _scratch(index: Postings) -> Scratch:
         scores=np.empty(n_documents, np.float32),
         merged=np.zeros(n_documents, np.float32),
         touched=np.empty(n_documents + 1, np.uint32),
+        everyone=np.arange(n_documents),
         follower=np.zeros(n_terms, np.int32),
         counts=np.zeros(n_terms, np.int32),
         totals=np.zeros(n_terms, np.float32),

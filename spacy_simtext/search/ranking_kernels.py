@@ -20,15 +20,16 @@ UNRANKED = -2.0
 
 
 class Queries(NamedTuple):
-    """Query q has stems[stem_starts[q]:stem_starts[q + 1]], and likewise the rows of its concepts."""
+    """Query q has the words spellings[stem_starts[q]:stem_starts[q + 1]], and likewise the rows of its concepts."""
 
     stem_starts: Array
-    stems: Array  # hashes, in the order of the text
-    is_common: Array  # per stem, whether the bundled abstracts have it
+    spellings: Array  # in the order of the text
+    traits: Array  # per spelling
     concept_starts: Array
     rows: Array
     spans: Array  # per concept, the first and the stop of the stems that name it
     vectors: Array
+    terms: Array  # scratch, per stem
 
 
 class Scratch(NamedTuple):
@@ -38,6 +39,7 @@ class Scratch(NamedTuple):
     scores: Array
     merged: Array
     touched: Array
+    everyone: Array  # 0, 1, 2 and so on
     follower: Array  # per term
     counts: Array
     totals: Array
@@ -71,19 +73,21 @@ def rank(
     for query in range(len(out.sizes)):
         first, stop = queries.stem_starts[query], queries.stem_starts[query + 1]
         mentions = slice(queries.concept_starts[query], queries.concept_starts[query + 1])
-        rows, spans = queries.rows[mentions], queries.spans[mentions] - first
-        terms, is_known = np.empty(stop - first, np.int64), len(rows) > 0
+        rows, spans = queries.rows[mentions], queries.spans[mentions]
+        terms, is_known = queries.terms[first:stop], len(rows) > 0
         for at in range(first, stop):
-            term = _first_from(index.keys, queries.stems[at])
-            terms[at - first] = term if term < len(index.keys) and index.keys[term] == queries.stems[at] else -1
-            is_known |= terms[at - first] >= 0 or queries.is_common[at]
+            word = queries.traits[queries.spellings[at]]
+            term = _first_from(index.keys, word.stem)
+            terms[at - first] = term if term < len(index.keys) and index.keys[term] == word.stem else -1
+            is_known |= terms[at - first] >= 0 or word.n_abstracts > 0
+        out.feedback[query] = -1
         if not is_known:
             s.scores[:] = UNRANKED
             continue
 
         s.direct[:] = 0
         _add_stems(index, terms, s.counts, s.direct)
-        _add_concepts(index, rows, spans, terms, weights, s)
+        _add_concepts(index, rows, spans, queries.terms, weights, s)
         if left_out >= 0:
             s.direct[left_out] = 0
         n_head = best(s.direct, s.maxima, s.head, s.head_scores)
@@ -103,9 +107,10 @@ def rank(
             n_pooled = best(s.scores, s.maxima, pool, pool_scores)
             _add_cosines(index, pool[:n_pooled], weights, s, pool_scores)
             _sort(pool[:n_pooled], pool_scores)
-            out.sizes[query] = (pool_scores[:n_pooled] > 0).sum()
+            for score in pool_scores[:n_pooled]:
+                out.sizes[query] += score > 0
         if is_sparse or everything:
-            _add_cosines(index, np.arange(len(s.scores)), weights, s, s.scores)
+            _add_cosines(index, s.everyone, weights, s, s.scores)
             if left_out >= 0:
                 s.scores[left_out] = UNRANKED
         if is_sparse:

@@ -16,7 +16,7 @@ from spacy_simtext.linking.mentions import Mention
 from spacy_simtext.ontology.sets import Sets
 from spacy_simtext.similarity.explanation import Unit
 from spacy_simtext.similarity.statistics import Statistics, idf
-from spacy_simtext.text.negation import negation_scopes
+from spacy_simtext.text.negation import cues_of, negation_scopes
 from spacy_simtext.text.scanning import hash_strings
 from spacy_simtext.text.traits import FUNCTION
 from spacy_simtext.text.words import Words, read_words
@@ -140,7 +140,11 @@ class Texts:
     @cached_property
     def negated(self) -> Array:
         """For each word of the batch, whether a negation covers it."""
-        return negation_scopes(self.words)[:, 0] >= 0
+        return self._scopes[:, 0] >= 0
+
+    @cached_property
+    def _scopes(self) -> Array:
+        return negation_scopes(self.words)
 
     def word_lists(self, level: str = "stem", *, stop_words: bool = False) -> WordLists:
         """Words as their "stem", their normal "form", or just in "lower" case."""
@@ -166,7 +170,7 @@ class Texts:
             spans = (
                 words.start[links.first],
                 words.end[links.stop - 1],
-                links.cue[:, 0] >= 0,
+                cues_of(self._scopes, links.first, links.stop)[:, 0] >= 0,
                 links.rule != BROADER_HEAD,
             )
             return ConceptLists(Sets(links.text_starts, links.row), *spans, {}, self._statistics)

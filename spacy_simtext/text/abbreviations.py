@@ -20,14 +20,13 @@ def abbreviation_uses(words: Words) -> Array:
     Both "multiple sclerosis (MS)" and "MS (multiple sclerosis)" define. A use takes the latest definition
     before it, or else the first in its text.
     """
-    n_words = len(words.spelling)
-    definitions, uses = np.empty((2, n_words, 4), np.int64)
+    definitions = np.empty((len(words.spelling), 4), np.int64)
     n_defined = _find_definitions(
         words.characters, words.start, words.end, words.gap, words.traits, words.spelling, definitions
     )
     if not n_defined:
-        return uses[:0]
-    definitions, exact = definitions[:n_defined], words.per_word("exact")
+        return definitions[:0]
+    uses, definitions, exact = np.empty_like(definitions), definitions[:n_defined], words.per_word("exact")
     keys, latest = np.empty(4 << n_defined.bit_length(), np.uint64), np.full(4 << n_defined.bit_length(), -1)
     return uses[: _find_uses(words.text_starts, words.gap, exact, definitions, keys, latest, uses)]
 

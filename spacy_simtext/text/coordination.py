@@ -12,25 +12,25 @@ MAX_CONJUNCTS = 6
 MAX_PHRASE_WORDS = 6
 
 
-def coordinated_readings(words: Words, phrases: Array) -> Array:
-    """Every way to complete a neighbouring conjunct with words of one of `phrases`.
+def coordinated_readings(words: Words, firsts: Array, stops: Array) -> Array:
+    """Every way to complete a neighbouring conjunct with words of a phrase, from `firsts` to `stops`.
 
-    `phrases` has the columns first word and stop. A result row has the first word and the stop of two runs,
-    to be read one after the other, then the number of its phrase. The caller decides which readings name something.
+    A result row has the first word and the stop of two runs, to be read one after the other, then the number of its
+    phrase. The caller decides which readings name something.
     """
-    readings = np.empty((len(phrases) + 64, 5), np.int64)
-    phrases = np.ascontiguousarray(phrases, np.int64)
-    while (n_readings := _list_readings(words.traits, words.spelling, words.gap, phrases, readings)) > len(readings):
+    given = words.traits, words.spelling, words.gap, firsts.astype(np.int64), stops.astype(np.int64)
+    readings = np.empty((len(firsts) + 64, 5), np.int64)
+    while (n_readings := _list_readings(*given, readings)) > len(readings):
         readings = np.empty((n_readings, 5), np.int64)
     return readings[:n_readings]
 
 
 @kernel
-def _list_readings(traits: Array, spelling: Array, gap: Array, phrases: Array, readings: Array) -> int:
+def _list_readings(traits: Array, spelling: Array, gap: Array, firsts: Array, stops: Array, readings: Array) -> int:
     """Fill `readings` as far as it goes, and return the number that there are."""
     n = 0
-    for phrase in range(len(phrases)):
-        first, stop = phrases[phrase, 0], phrases[phrase, 1]
+    for phrase in range(len(firsts)):
+        first, stop = firsts[phrase], stops[phrase]
         if not 2 <= stop - first <= MAX_PHRASE_WORDS:
             continue
 

@@ -79,10 +79,12 @@ _ROMAN = ("i", "ii", "iii", "iv", "", "vi", "vii", "viii", "ix", "", "xi", "xii"
 _NUMERALS = {numeral: str(value) for value, numeral in enumerate(_ROMAN, 1) if numeral}
 _COMPOUNDS = {first + last: (noun, head) for first, noun in FIRST_PARTS.items() for last, head in LAST_PARTS.items()}
 _IRREGULAR_NOUNS = frozenset(NOUN_OF.values())
-_SUFFIXES: dict[str, list[tuple[str, str, int, bool]]] = {}
-for _suffix, (_kept, _families) in sorted((ADJECTIVE_SUFFIXES | NOUN_SUFFIXES).items(), key=lambda s: -len(s[0])):
-    _SUFFIXES.setdefault(_suffix[-1], []).append((_suffix, _kept, _families, _suffix in ADJECTIVE_SUFFIXES))
-_ENDINGS = {letter: tuple(rule[0] for rule in rules) for letter, rules in _SUFFIXES.items()}
+_RULES = [
+    (suffix, kept, families, suffix in ADJECTIVE_SUFFIXES)
+    for suffix, (kept, families) in sorted((ADJECTIVE_SUFFIXES | NOUN_SUFFIXES).items(), key=lambda s: -len(s[0]))
+]
+# Up to three last letters, and the rules that may fit a word which ends in them, longest first.
+_RULES_BY_ENDING = {last[-3:]: [rule for rule in _RULES if last.endswith(rule[0][-3:])] for last, *_ in _RULES}
 
 
 class Derivation(NamedTuple):
@@ -96,12 +98,12 @@ def derive(lemma: str) -> Derivation:
     if lemma in NOUN_OF:
         return Derivation(derive(NOUN_OF[lemma]).root, IRREGULAR, True)
     irregular = IRREGULAR if lemma in _IRREGULAR_NOUNS else 0
-    if lemma.endswith(_ENDINGS.get(lemma[-1:], ())):
-        for suffix, kept, families, is_adjective in _SUFFIXES[lemma[-1]]:
-            if lemma.endswith(suffix) and len(lemma) - len(suffix) + len(kept) >= MIN_ROOT_LENGTH:
-                if suffix == "ism" and len(lemma) >= MIN_MEDICAL_ISM_LENGTH:
-                    families = GREEK
-                return Derivation(lemma[: -len(suffix)] + kept, families | irregular, is_adjective and not irregular)
+    rules = _RULES_BY_ENDING.get(lemma[-3:]) or _RULES_BY_ENDING.get(lemma[-2:]) or _RULES_BY_ENDING.get(lemma[-1:], [])
+    for suffix, kept, families, is_adjective in rules:
+        if lemma.endswith(suffix) and len(lemma) - len(suffix) + len(kept) >= MIN_ROOT_LENGTH:
+            if suffix == "ism" and len(lemma) >= MIN_MEDICAL_ISM_LENGTH:
+                families = GREEK
+            return Derivation(lemma[: -len(suffix)] + kept, families | irregular, is_adjective and not irregular)
     return Derivation(_NUMERALS.get(lemma, lemma), irregular, False)
 
 

@@ -24,6 +24,13 @@ def negation_scopes(words: Words) -> Array:
     return scopes
 
 
+def cues_of(scopes: Array, firsts: Array, stops: Array) -> Array:
+    """For each run of words, the first word and stop of the cue outside it that negates it; or -1 twice."""
+    found = np.empty((len(firsts), 2), np.int64)
+    _pick_cues(scopes, firsts, stops, found)
+    return found
+
+
 @cache
 def _cue_trie() -> tuple[Array, Array]:
     """The next state for each state and cue word, and the role of the phrase that ends at each state."""
@@ -111,3 +118,13 @@ def _mark_scopes(traits: Array, spelling: Array, gap: Array, roles: Array, cue_s
             if not flags & FUNCTION:
                 n_seen, n_in_item = n_seen + 1, n_in_item + 1
             at += step
+
+
+@kernel
+def _pick_cues(scopes: Array, firsts: Array, stops: Array, found: Array) -> None:
+    """A cue before a run reaches its first word, and one after it its last; one inside is part of a name."""
+    for run in range(len(found)):
+        first, stop = firsts[run], stops[run]
+        is_before = 0 <= scopes[first, 0] < first
+        word, is_negated = first if is_before else stop - 1, is_before or scopes[stop - 1, 0] >= stop
+        found[run, 0], found[run, 1] = (scopes[word, 0], scopes[word, 1]) if is_negated else (-1, -1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -53,8 +54,8 @@ class Scan(NamedTuple):
 
 def scan(texts: Sequence[str]) -> Scan:
     """Runs of letters, runs of digits and Greek letters are words; a word keeps its "'s" or "'t"."""
-    characters, character_starts = _code_points(texts)
-    start, end = np.empty((2, len(characters)), np.int64)
+    characters, character_starts = code_points(texts)
+    start, end = np.empty(len(characters), np.int64), np.empty(len(characters), np.int64)
     gap, hashes = np.empty(len(characters) + 1, np.uint16), np.empty(len(characters), np.uint64)
     text_starts = np.empty(len(texts) + 1, np.int64)
     n_words = _split(characters, character_starts, _character_classes(), text_starts, start, end, gap, hashes)
@@ -80,11 +81,12 @@ def hash_strings(strings: Sequence[str]) -> Array:
     They are mixed well enough that a sum of them identifies a bag of words.
     """
     hashes = np.empty(len(strings), np.uint64)
-    _hash_runs(*_code_points(strings), hashes)
+    _hash_runs(*code_points(strings), hashes)
     return hashes
 
 
-def _code_points(texts: Sequence[str]) -> tuple[Array, Array]:
+def code_points(texts: Sequence[str]) -> tuple[Array, Array]:
+    """Those of all the texts, joined, and where each text starts."""
     try:
         joined = "".join(texts)
     except TypeError as error:
@@ -92,8 +94,7 @@ def _code_points(texts: Sequence[str]) -> tuple[Array, Array]:
         raise SimtextError(f"A text must be a string, not {type(wrong).__name__} ({wrong!r:.40}).") from error
     if len(joined) > MAX_TEXT_LENGTH and (longest := max(map(len, texts))) > MAX_TEXT_LENGTH:
         raise SimtextError(f"A text has {longest:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
-    starts = np.zeros(len(texts) + 1, np.int64)
-    np.fromiter(map(len, texts), np.int64, len(texts)).cumsum(out=starts[1:])
+    starts = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
     return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32), starts
 
 

@@ -46,6 +46,7 @@ TRAITS = np.dtype(
         ("second_key", np.uint64),  # of a compound, its last part's; else 0
         ("flags", np.uint16),
         ("cue_word", np.uint16),
+        ("n_abstracts", np.uint16),  # how many of the bundled abstracts have its stem
         ("families", np.uint8),
         ("polarity", np.int8),
     ],
@@ -78,7 +79,7 @@ class _Memory:
             if len(self._rows) > MAX_REMEMBERED:
                 self._forget()
             rows = np.fromiter(map(self._rows.get, spellings, repeat(0)), np.int64, len(spellings))
-            if not rows.all():
+            if np.count_nonzero(rows) < len(rows):
                 missing = np.flatnonzero(rows == 0)
                 rows[missing] = self._learn([spellings[at] for at in missing.tolist()])
             return self._traits.take(rows), self._forms.take(rows)
@@ -124,6 +125,7 @@ def _work_out(spellings: list[str]) -> tuple[Array, list[str]]:
     is_ordinary = bundled_counts("lower_case").of(hashes[-1]) > 0
     traits["flags"] = np.array(flags) | ORDINARY * is_ordinary | NARROW_HEAD * (is_narrow[0] | is_narrow[1])
     traits["cue_word"] = [CUE_WORDS.get(form, 0) for form in forms]
+    traits["n_abstracts"] = np.minimum(bundled_counts("stem").of(traits["stem"]), np.iinfo(np.uint16).max)
     traits["families"] = families
     traits["polarity"] = [polarity(lemma) for lemma in lemmas]
     return traits, forms

@@ -16,7 +16,7 @@ BATCH_CHARACTERS = 250_000
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Words:
     """Text i has words text_starts[i] to text_starts[i + 1]. What is known of a word is kept by its spelling."""
 

@@ -98,6 +98,12 @@ def test_an_abbreviation_means_what_its_own_text_says(bundled):
     assert found == [[sclerosis] * 2, [stenosis] * 2, [sclerosis, stenosis, stenosis], []]
 
 
+def test_the_abbreviation_of_a_salt_with_its_own_name_means_that_salt(bundled):
+    texts = ["Megestrol acetate (MA) was given. MA helped.", "Morphine sulfate (MS) was given."] * 200
+    found = {tuple(mention.label for mention in mentions) for mentions in bundled.link_many(texts)}
+    assert found == {("Megestrol Acetate",) * 3, ("Morphine",) * 2}
+
+
 def test_headings_alone_match_british_spellings_and_plurals(ontology_of):
     headings = ["Diarrhea", "Ischemia", "Abscess", "Headache", "Measles"]
     linker = Linker(ontology_of(dict.fromkeys(headings, ())))
