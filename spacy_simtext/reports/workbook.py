@@ -4,15 +4,13 @@ import datetime
 import json
 import shutil
 import warnings
-import zipfile
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import xlsxwriter
-from python_calamine import CalamineError, CalamineWorkbook
 from xlsxwriter.utility import xl_col_to_name
 
 import spacy_simtext
@@ -20,8 +18,8 @@ from spacy_simtext.errors import SimtextError, SimtextWarning, file_error, unkno
 from spacy_simtext.files.columns import find_column
 from spacy_simtext.files.formats import cell_text
 from spacy_simtext.files.tables import read_table
-from spacy_simtext.files.text import Location
-from spacy_simtext.files.workbook import TypedCell
+from spacy_simtext.files.text import Location, open_input
+from spacy_simtext.files.workbook import ZIP_START, TypedCell, open_workbook
 from spacy_simtext.files.writers import output_path
 from spacy_simtext.files.xlsx import ADVICE, MAX_ROWS, write_cell
 
@@ -29,6 +27,7 @@ DECISION, COMMENT = "decision", "comment"
 REVIEW_SHEET, PROVENANCE_SHEET = "Review", "Provenance"
 FORMAT, FORMAT_VERSION, WRITTEN_COLUMNS = "format", "format version", "columns"
 MAX_COLUMN_WIDTH = 60
+XLS_START = b"\xd0\xcf\x11\xe0"
 
 Row = Mapping[str, Any]
 
@@ -141,8 +140,7 @@ def _write_provenance(book: Any, facts: Row) -> None:
 
 def _keep_other_sheets(path: Path) -> None:
     """Sheets that a reviewer added may hold formulas and charts, which only a copy of the whole file preserves."""
-    book = _open(path)
-    if book and (others := [name for name in book.sheet_names if name not in (REVIEW_SHEET, PROVENANCE_SHEET)]):
+    if others := [name for name in _outline(path).sheets if name not in (REVIEW_SHEET, PROVENANCE_SHEET)]:
         copy = next(free for n in count(1) if not (free := path.with_stem(f"{path.stem} (earlier {n})")).exists())
         shutil.copy2(path, copy)
         message = f'{path} had a sheet "{others[0]}" of its own, so a copy of it is kept as "{copy}".'
@@ -151,10 +149,9 @@ def _keep_other_sheets(path: Path) -> None:
 
 def read_review(path: Location, form: Form) -> Review:
     """The rows by key. An unknown decision, or two rows that contradict each other, is an error naming the cells."""
-    book = _open(Path(path))
-    provenance = _read_provenance(book)
+    sheets, provenance, first_column = _outline(Path(path))
     _check_format(path, form, provenance)
-    sheet = REVIEW_SHEET if book and REVIEW_SHEET in book.sheet_names else None
+    sheet = REVIEW_SHEET if REVIEW_SHEET in sheets else None
     needed = (*form.required, DECISION)
     table = read_table(path, *zip(needed), sheet=sheet)
     try:
@@ -163,9 +160,9 @@ def read_review(path: Location, form: Form) -> Review:
         written = list(table.columns)
     # A heading whose case was changed is still ours.
     names = {found: name for name in (*written, *needed, COMMENT) if (found := find_column(table.columns, [name]))}
+    names |= dict(zip(table.selected, needed, strict=True))
     added = tuple(column for column in table.columns if column not in names)
-    start = book.get_sheet_by_name(sheet, load_merged_cells=False).start if book and sheet else None
-    letter = xl_col_to_name(table.columns.index(table.selected[-1]) + (start[1] if start else 0))
+    letter = xl_col_to_name(table.columns.index(table.selected[-1]) + first_column)
 
     rows: dict[Hashable, ReviewedRow] = {}
     lines: dict[Hashable, int] = {}
@@ -226,23 +223,35 @@ def _holds(kept: ReviewedRow, row: ReviewedRow) -> bool:
     return row.decision in (None, kept.decision) and row.comment in kept.comment and is_noted
 
 
-def _open(path: Path) -> CalamineWorkbook | None:
-    """None for what is no workbook: `read_table` then reads it, or says why it cannot."""
-    try:
-        with path.open("rb") as file:
-            return CalamineWorkbook.from_filelike(file) if path.is_file() else None
-    except (OSError, CalamineError, zipfile.BadZipFile):
-        return None
+class _Outline(NamedTuple):
+    """What a workbook holds besides its table. `first_column` is where the table starts, from 0."""
+
+    sheets: Sequence[str] = ()
+    provenance: Mapping[str, str] = {}
+    first_column: int = 0
 
 
-def _read_provenance(book: CalamineWorkbook | None) -> dict[str, str]:
+def _outline(path: Path) -> _Outline:
+    """Empty for what is no workbook: `read_table` then reads it, or says why it cannot."""
+    if not path.is_file():
+        return _Outline()
+    with open_input(path) as file:
+        if not file.data.peek(len(ZIP_START)).startswith((ZIP_START, XLS_START)):
+            return _Outline()
+        with open_workbook(file) as book:
+            names = [name for name in (REVIEW_SHEET, PROVENANCE_SHEET) if name in book.sheet_names]
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+            facts = sheets[PROVENANCE_SHEET].to_python() if PROVENANCE_SHEET in sheets else []
+            start = sheets[REVIEW_SHEET].start if REVIEW_SHEET in sheets else None
+            return _Outline(book.sheet_names, _provenance(facts), start[1] if start else 0)
+
+
+def _provenance(rows: Iterable[Sequence[Any]]) -> dict[str, str]:
     """The entries of a list are joined with line breaks."""
     entries: dict[str, list[str]] = {}
-    if book and PROVENANCE_SHEET in book.sheet_names:
-        sheet = book.get_sheet_by_name(PROVENANCE_SHEET, load_merged_cells=False)
-        for name, value, *_ in ([*row, "", ""] for row in sheet.to_python()):
-            text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-            entries.setdefault(str(name), []).append(text)
+    for name, value, *_ in ([*row, "", ""] for row in rows):
+        text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+        entries.setdefault(str(name), []).append(text)
     return {name: "\n".join(values) for name, values in entries.items()}
 
 

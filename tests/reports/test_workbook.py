@@ -1,3 +1,5 @@
+import zipfile
+
 import openpyxl
 import pytest
 
@@ -94,3 +96,18 @@ def test_a_workbook_with_sheets_of_its_own_is_kept(path):
     with pytest.warns(SimtextWarning, match="Sums"):
         write_review(path, FORM, COLUMNS, [], {})
     assert "Sums" in openpyxl.load_workbook(path.with_name("review (earlier 1).xlsx")).sheetnames
+
+
+def test_two_columns_are_the_review_whatever_their_names(tmp_path):
+    (path := tmp_path / "review.csv").write_text("item,verdict\napple,keep\n")
+    with pytest.warns(SimtextWarning, match="as the header"):
+        assert read_review(path, FORM).rows["apple"].decision == "keep"
+
+
+@pytest.mark.parametrize("damaged", ["sheet1.xml", "sheet2.xml"])
+def test_a_damaged_sheet_is_refused(path, damaged):
+    with zipfile.ZipFile(path) as book, zipfile.ZipFile(copy := path.with_stem("damaged"), "w") as broken:
+        for name in book.namelist():
+            broken.writestr(name, book.read(name).replace(b"</row>", b"<row <") if damaged in name else book.read(name))
+    with pytest.raises(SimtextError, match="no workbook that can be read"):
+        read_review(copy, FORM)

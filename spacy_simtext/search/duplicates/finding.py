@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -88,11 +87,8 @@ def find_duplicates(
 
 def citation_row(record: Mapping[str, Any]) -> dict[str, str]:
     """All the usual columns, as strings, whatever the record calls them."""
-    cells = {usual: record[column] for usual, column in _usual_columns(tuple(record)).items()}
+    cells = {usual: record[column] for usual, column in usual_columns(record).items()}
     return dict.fromkeys(COLUMNS, "") | {name: cell_text(cell).strip() for name, cell in cells.items() if cell == cell}
-
-
-_usual_columns = cache(usual_columns)
 
 
 def _key(text: str) -> str:

@@ -53,7 +53,7 @@ def _filled(document: Document, copy: Document) -> Document:
         tags = [(tag, value) for tag, value in document.tags if value or tag not in emptied]
         tags += [tag for column, value in gaps.items() for tag in tags_for(column, value)]
         return document._replace(fields=row_of(tags), tags=tags)
-    name_of = usual_columns(list(document.fields))
+    name_of = usual_columns(document.fields)
     fields = document.fields | {name_of.get(column, column): value for column, value in gaps.items()}
     fields |= {
         name: copy.fields[name] for name in fields.keys() & copy.fields.keys() if not cell_text(fields[name]).strip()
