@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 
 from spacy_simtext.errors import require
+from spacy_simtext.pipeline.requirements import add_requirement
 
 
 @registry.callbacks("simtext_plugins.import_scispacy.v1")
@@ -29,6 +30,7 @@ def import_scispacy() -> Callable[[type[Language]], type[Language]]:
 )
 def make_bridge(nlp: Language, name: str, spans_key: str, min_score: float) -> Callable[[Doc], Doc]:
     require("scispacy", extra="scispacy")
+    add_requirement(nlp, __name__)
     return ScispacyBridge(spans_key, min_score)
 
 

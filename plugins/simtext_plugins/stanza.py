@@ -16,6 +16,7 @@ from spacy.util import minibatch
 
 from simtext_plugins.torch_libraries import require_with_torch
 from spacy_simtext.errors import SimtextError
+from spacy_simtext.pipeline.requirements import add_requirement
 
 PROCESSORS = "tokenize,pos,lemma,depparse"
 # The parser's memory grows with the square of a sentence's length, so a longer one is parsed in parts.
@@ -45,6 +46,7 @@ def make_bridge(
     options: dict[str, Any],
 ) -> Callable[[Doc], Doc]:
     require_with_torch("stanza", extra="stanza")
+    add_requirement(nlp, __name__)
     return StanzaBridge(nlp.lang or "en", package, model_dir, download, spans_key, options)
 
 

@@ -10,7 +10,6 @@ import warnings
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
-from importlib.metadata import distribution
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -68,7 +67,7 @@ class Component:
         """Called for each pipeline that the component becomes part of."""
         self._nlp = nlp
         wrap_pipe(nlp)
-        add_requirement(nlp, distribution("spacy-simtext"))
+        add_requirement(nlp, __name__)
 
     def register_extensions(self) -> None:
         """Called in each process that the component is made or unpickled in."""

@@ -1,22 +1,25 @@
 """Notes in a pipeline's meta data what its package must depend on, where `spacy package` would not find out."""
 
-from importlib.metadata import Distribution, entry_points
+from importlib.metadata import Distribution, distribution, entry_points
 
 from spacy.language import Language
-from spacy.util import split_requirement
 
-from spacy_simtext.registry import ENTRY_POINT_GROUP, Measure
-
-
-def add_requirement(nlp: Language, distribution: Distribution) -> None:
-    requirements = nlp.meta.setdefault("requirements", [])
-    if all(split_requirement(requirement)[0] != distribution.name for requirement in requirements):
-        requirements.append(f"{distribution.name}>={distribution.version}")
+from spacy_simtext.registry import ENTRY_POINT_GROUP
 
 
-def add_plugin_requirement(nlp: Language, measure: Measure) -> None:
-    """A config names a measure, but not the package that it comes from."""
-    package = measure.function.__module__.partition(".")[0]
-    for entry in entry_points(group=ENTRY_POINT_GROUP) if package != "simtext_plugins" else ():
+def add_requirement(nlp: Language, module: str) -> None:
+    """Depend on what provides a module: a third party's package, or ours with the extra that has the module's name."""
+    package, _, name = module.partition(".")
+    if package in ("spacy_simtext", "simtext_plugins"):
+        ours = distribution("spacy-simtext")
+        _add(nlp, ours, f"[{name}]" if name in ours.metadata.get_all("Provides-Extra", ()) else "")
+        return
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
         if entry.dist and entry.module.partition(".")[0] == package:
-            add_requirement(nlp, entry.dist)
+            _add(nlp, entry.dist)
+
+
+def _add(nlp: Language, provider: Distribution, extra: str = "") -> None:
+    requirements, wanted = nlp.meta.setdefault("requirements", []), f"{provider.name}{extra}>="
+    if not any(requirement.startswith(wanted) for requirement in requirements):
+        requirements.append(wanted + provider.version)

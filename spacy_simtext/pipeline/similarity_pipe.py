@@ -20,7 +20,7 @@ from spacy_simtext.pipeline import extensions, mentions, records
 from spacy_simtext.pipeline.annotator import Annotator
 from spacy_simtext.pipeline.comparer import Comparer
 from spacy_simtext.pipeline.component import Component
-from spacy_simtext.pipeline.requirements import add_plugin_requirement
+from spacy_simtext.pipeline.requirements import add_requirement
 from spacy_simtext.registry import get_measure
 from spacy_simtext.similarity.similarity import Similarity
 from spacy_simtext.similarity.texts import LinkedText
@@ -96,7 +96,7 @@ class SimilarityPipe(Component):
 
     def join(self, nlp: Language) -> None:
         super().join(nlp)
-        add_plugin_requirement(nlp, get_measure(self._comparer.record["measure"]))
+        add_requirement(nlp, get_measure(self._comparer.record["measure"]).function.__module__)
 
     def register_extensions(self) -> None:
         extensions.register()

@@ -20,8 +20,8 @@ SENTENCES = [
 TAGS = {"ADJ": "JJ", "NOUN": "NN", "ADV": "RB", "VERB": "VBD", "DET": "DT", "PUNCT": "."}
 SETTINGS = (
     "--lang en --shorthand en_tiny --no_pretrain --no_char --hidden_dim 32 --deep_biaff_hidden_dim 32 --num_layers 1 "
-    "--word_emb_dim 16 --tag_emb_dim 16 --word_cutoff 1 --dropout 0 --word_dropout 0 --lr 0.02 --max_steps 60 "
-    "--optim adam --eval_interval 20 --no_second_optim --augment_nopunct 0 --seed 1 --device cpu --save_name tiny.pt"
+    "--word_emb_dim 16 --tag_emb_dim 16 --dropout 0 --word_dropout 0 --lr 0.02 --max_steps 60 "
+    "--optim adam --eval_interval 20 --augment_nopunct 0 --seed 1 --device cpu --save_name tiny.pt"
 )
 
 
@@ -31,7 +31,7 @@ def models(tmp_path_factory):
     from stanza.models import parser, tagger
 
     folder, lines = tmp_path_factory.mktemp("stanza"), []
-    for sentence in SENTENCES * 4:
+    for sentence in SENTENCES * 8:  # a rarer word would get no vector
         for number, (word, tag, head, label) in enumerate(map(str.split, sentence.split("|")), 1):
             features = "Number=Sing" if tag == "NOUN" else "_"
             lines.append(f"{number}\t{word}\t{word}\t{tag}\t{TAGS[tag]}\t{features}\t{head}\t{label}\t_\t_")
@@ -39,6 +39,7 @@ def models(tmp_path_factory):
     (data := folder / "train.conllu").write_text("\n".join(lines) + "\n")
     for name, trainer in (("pos", tagger), ("depparse", parser)):
         files = ["--train_file", data, "--eval_file", data, "--save_dir", folder / "en" / name]
+        files += ["--output_file", folder / "parsed.conllu"]
         trainer.main([*SETTINGS.split(), *map(str, files)])
     package = {"tokenize": "tiny", "pos": "tiny", "lemma": "identity", "depparse": "tiny"}
     listed = {"packages": {"tiny": package}, **{name: {model: {}} for name, model in package.items()}}
@@ -106,3 +107,4 @@ def test_the_config_relates_noun_phrases_to_a_list(models, assemble, tmp_path):
     nlp = assemble("stanza.cfg", "--paths.terms", terms, "--paths.stanza", models, "--vars.package", "tiny")
     relations = nlp("Aspirin eased the muscle pain.")._.term_relations
     assert [(found.source, found.kind, found.target) for found in relations] == [("muscle pain", "is_a", "pain")]
+    assert any(requirement.startswith("spacy-simtext[stanza]>=") for requirement in nlp.meta["requirements"])

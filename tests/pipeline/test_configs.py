@@ -1,9 +1,11 @@
 import json
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import spacy
+from spacy.cli.package import package
 
 import spacy_simtext
 from spacy_simtext import Linker, Similarity
@@ -39,6 +41,14 @@ def test_the_dupuch_config_relates_a_term_to_its_list(assemble, toy, tmp_path):
     nlp = assemble("dupuch.cfg", "--paths.terms", "terms.txt", "--paths.ontology", toy)
     assert ("muscle pain", "is_a") in [(r.target, r.kind) for r in nlp("acute muscle pain")._.term_relations]
     assert [r.kind for r in nlp("coarctation of the aorta")._.term_relations] == ["synonym"]
+
+
+@pytest.mark.parametrize(("measure", "extras"), [("wup", [""]), ("blend:owner/model", ["", "[embeddings]"])])
+def test_a_package_requires_the_extra_of_its_measure(measure, extras, toy, tmp_path):
+    spacy_simtext.load(toy, measure=measure).to_disk(tmp_path / "pipeline")
+    package(tmp_path / "pipeline", tmp_path, name="mine", version="1.0.0", create_sdist=False)
+    meta = json.loads((tmp_path / "en_mine-1.0.0" / "meta.json").read_text())
+    assert meta["requirements"] == [f"spacy-simtext{extra}>={version('spacy-simtext')}" for extra in extras]
 
 
 def test_the_project_ends_in_a_package_that_overrides_similarity(tmp_path, python, install):

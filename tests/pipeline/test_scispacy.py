@@ -46,6 +46,7 @@ def test_cuis_take_the_ontologys_hierarchy(toy):
     nlp = pipeline(toy)
     first, second = nlp("No coronary thrombosis, but gout."), nlp("a weak pump")
     assert found(first) == [("coronary thrombosis", "T:4", True)]
+    assert any(requirement.startswith("spacy-simtext[scispacy]>=") for requirement in nlp.meta["requirements"])
     assert first.similarity(second) == pytest.approx(2 * 2 / (3 + 3))
 
 
