@@ -8,6 +8,7 @@ from json import dumps, loads
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 from spacy.tokens import Doc, Span
 
 from spacy_simtext.errors import unknown_choice
@@ -15,6 +16,7 @@ from spacy_simtext.linking.linker import Linker
 from spacy_simtext.linking.mentions import Links, Mention
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.pipeline import records
+from spacy_simtext.text.negation import cues_of
 from spacy_simtext.text.words import batches, read_words
 
 ENTS = "ents"
@@ -133,8 +135,7 @@ def _cue(links: Links, number: int, start: int, end: int) -> str | None:
     words, offset = links.words, links.words.character_starts[number]
     first, stop = words.start.searchsorted([offset + start, offset + end])
     if first < stop:
-        before, after = links.scopes[first], links.scopes[stop - 1]
-        if 0 <= before[0] < first or after[0] >= stop:
-            cue_first, cue_stop = before if 0 <= before[0] < first else after
+        ((cue_first, cue_stop),) = cues_of(links.scopes, *np.array([[first], [stop]], links.first.dtype))
+        if cue_first >= 0:
             return words.texts[number][words.start[cue_first] - offset : words.end[cue_stop - 1] - offset]
     return None
