@@ -54,6 +54,15 @@ def test_a_folder_and_a_downloaded_model_need_no_network(folder, unloaded, offli
     assert np.ptp([similarity.score(RAISED, PARAPHRASE) for similarity in named]) < 1e-6
 
 
+def test_loading_prints_nothing_and_leaves_others_their_progress_bars(folder, unloaded, capfd):
+    from transformers.utils import logging
+
+    logging.enable_progress_bar()
+    encoders.open_encoder(folder)
+    assert capfd.readouterr() == ("", "")
+    assert logging.is_progress_bar_enabled()
+
+
 def test_what_is_no_model_is_refused_offline(tmp_path, monkeypatch, unloaded, offline):
     with pytest.raises(SimtextError, match="did not load as a sentence-transformers model"):
         Similarity("embedding", encoder=tmp_path).score("a", "b")
@@ -98,15 +107,22 @@ def test_pieces_hold_the_whole_text_and_fit_the_window(seed, folder, reference):
     choose = random.Random(seed)
     words = choose.sample(["gout ", "thrombocytopenia ", "Done. ", "\n", "肝炎", "x-y,", "é", " " * 30, "1.5/"], 3)
     text = "".join(choose.choices(words, k=choose.randrange(200, 1500)))
-    pieces = encoders.open_encoder(folder).pieces(text)
+    pieces = [piece.text for piece in encoders.open_encoder(folder).pieces(text)]
     assert "".join(pieces) == text
     assert max(map(len, reference.tokenizer(pieces)["input_ids"])) <= reference.max_seq_length
+
+
+def test_batches_give_each_text_its_own_vector(folder, reference, monkeypatch, unloaded):
+    monkeypatch.setattr(encoders, "TOKENS_AT_ONCE", 20)
+    texts = [PARAPHRASE, "gout", RAISED, "acute renal failure", "gout", "fever " * 30]
+    expected = reference.encode(texts, normalize_embeddings=True)
+    np.testing.assert_allclose(encoders.open_encoder(folder).embed(texts), expected, atol=1e-5)
 
 
 def test_pieces_end_with_sentences(folder):
     pieces = encoders.open_encoder(folder).pieces("The patient has had gout for years. " * 100)
     assert len(pieces) > 1
-    assert all(piece.endswith("years. ") for piece in pieces)
+    assert all(piece.text.endswith("years. ") for piece in pieces)
 
 
 def test_threads_and_forgetting_change_nothing(folder, monkeypatch, unloaded):

@@ -51,14 +51,15 @@ def test_a_model_follows_a_colon_wherever_a_measure_is_named(monkeypatch, chest)
         Similarity("sharing:")
 
 
-def test_listing_and_comparing_import_no_model_runtime():
+def test_listing_and_comparing_import_no_optional_library():
     script = """if True:
         import contextlib, sys
         from spacy_simtext.cli import main
         for arguments in (["measures"], ["compare", "gout", "podagra"]):
             with contextlib.suppress(SystemExit):
                 main(arguments)
-        print({"torch", "sentence_transformers", "transformers", "stanza", "spacy", "pandas"} & sys.modules.keys())
+        optional = "dask matplotlib nltk owlready2 pandas scispacy sentence_transformers stanza torch transformers"
+        print({"spacy", *optional.split()} & sys.modules.keys())
     """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert "blend" in printed
