@@ -1,6 +1,8 @@
 """`simtext evaluate pairs|linking|thresholds`: measures and the linker against gold data."""
 
+import sys
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +13,10 @@ from spacy_simtext.cli.output import Output, note
 from spacy_simtext.cli.recipes import LinkerRecipe, MeasureRecipe
 from spacy_simtext.cli.score import both_sides, score_columns
 from spacy_simtext.errors import SimtextError
+from spacy_simtext.files.collections import some
 from spacy_simtext.files.columns import ID_PAIR, TEXT_PAIR, no_column
-from spacy_simtext.files.tables import Table, read_table
+from spacy_simtext.files.records import Row
+from spacy_simtext.files.tables import Table, open_table
 
 app = typer.Typer(name="evaluate", help="Test measures, the linker and rankings against gold data.")
 
@@ -44,25 +48,45 @@ def pairs(
     export = output.beside(scores)
     recipe = MeasureRecipe(ontology, measures, code, combine, fit, ids)
     chosen = columns or (["1", "2"] if no_header else [])
-    table = read_table(file, *(ID_PAIR if ids else TEXT_PAIR), columns=chosen, sheet=sheet, header=not no_header)
-    left, right = both_sides(table, ids=ids)
-    for position, pair in enumerate(zip(left, right, strict=True)):
-        if not any(pair) or not (ids or all(pair)):
-            raise table.error(position, "a rated pair needs two texts. Fix or remove the row.")
-    ratings = table.numbers(_rating_column(table, gold))
+    left, right, ratings, kept = list[str](), list[str](), list[float](), list[Row]()
+    with open_table(file, *(ID_PAIR if ids else TEXT_PAIR), columns=chosen, sheet=sheet, header=not no_header) as table:
+        rating = _rating_column(table.header, gold)
+        for batch in output.progress(table.batches(), table.header.source, table.share_read):
+            ones, others = _rated_sides(batch, ids=ids)
+            left += map(sys.intern, ones)  # millions of pairs repeat a few thousand ids
+            right += map(sys.intern, others)
+            ratings += batch.numbers(rating)
+            kept += batch.rows if export else ()
     results = evaluate_pairs(recipe.scorers, left, right, ratings, resamples=resamples)
+    if ids and not results[0].covered.all():
+        _note_unknown_codes(recipe, {*left, *right})
     if export:
-        added = score_columns(recipe, table)
+        added = score_columns(recipe, table.header)
         for column, result in zip(added, results, strict=True):
-            for row, value, covered in zip(table.rows, result.scores.tolist(), result.covered, strict=True):
+            for row, value, covered in zip(kept, result.scores.tolist(), result.covered, strict=True):
                 row[column] = value if covered or not ids else None
-        export.table([*table.columns, *added], table.rows)
+        export.table([*table.header.columns, *added], kept)
     rows = [result.as_row() for result in results]
     title = None
     if output.is_terminal:
-        title = f"{len(table):,} pairs, of which every measure covers {rows[0]['n_common']:,}\n"
+        title = f"{len(ratings):,} pairs, of which every measure covers {rows[0]['n_common']:,}\n"
         rows = [_readable(row) for row in rows]
     output.results(list(rows[0]), rows, title=title)
+
+
+def _rated_sides(batch: Table, *, ids: bool) -> tuple[list[str], list[str]]:
+    left, right = both_sides(batch, ids=ids)
+    for position, (one, other) in enumerate(zip(left, right, strict=True)):
+        if not ((one or other) if ids else (one and other)):
+            raise batch.error(position, "a rated pair needs two texts. Fix or remove the row.")
+    return left, right
+
+
+def _note_unknown_codes(recipe: MeasureRecipe, codes: set[str]) -> None:
+    ordered = sorted(codes)
+    unknown = list(compress(ordered, ~recipe.scorers[recipe.names[0]].covers(ordered)))
+    lacked = f"{len(unknown):,} of the {len(codes):,} codes: {some(unknown)}"
+    note(f'The ontology "{recipe.opened.name}" lacks {lacked}. Their pairs count as unconnected.')
 
 
 def _rating_column(table: Table, gold: str | None) -> str:

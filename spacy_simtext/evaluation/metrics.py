@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 
 CONFIDENCE = 0.95
+MAX_RESAMPLE_SIZE = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Sample:
     def ranks(self, picks: Array | slice = slice(None)) -> Array:
         """The ranks of the picked values among themselves. Ties share their mean rank."""
         levels = self._levels[picks]
+        if len(levels) < len(self._levels):  # spares counting through all the levels that were not picked
+            levels = np.unique(levels, return_inverse=True)[1]
         counts = np.bincount(levels)
         return (np.cumsum(counts) - (counts - 1) / 2)[levels]
 
@@ -47,7 +50,11 @@ def pearson(x: Array, y: Array) -> float | None:
 
 
 def correlations(x: ArrayLike, y: ArrayLike, *, resamples: int = 0, seed: int = 0) -> tuple[Correlation, Correlation]:
-    """Pearson's and Spearman's, with percentile intervals from `resamples` bootstrap samples of the pairs."""
+    """Pearson's and Spearman's, with percentile intervals from `resamples` bootstrap samples of the pairs.
+
+    Of very many pairs a sample takes only some, and its distance from the whole is scaled down to match: the
+    m-out-of-n bootstrap.
+    """
     left, right = Sample(x), Sample(y)
 
     def both(picks: Array | slice) -> tuple[float | None, float | None]:
@@ -55,10 +62,14 @@ def correlations(x: ArrayLike, y: ArrayLike, *, resamples: int = 0, seed: int = 
 
     on_values, on_ranks = both(slice(None))
     random, n = np.random.default_rng(seed), len(left.values)
-    drawn = [both(random.integers(n, size=n)) for _ in range(resamples if on_values is not None else 0)]
+    size = min(n, MAX_RESAMPLE_SIZE)
+    drawn = [both(random.integers(n, size=size)) for _ in range(resamples if on_values is not None else 0)]
     defined = [pair for pair in drawn if None not in pair]
     if not defined:
         return Correlation(on_values), Correlation(on_ranks)
     tail = (1 - CONFIDENCE) / 2
-    bounds = np.quantile(np.array(defined), [tail, 1 - tail], axis=0).T.tolist()
-    return Correlation(on_values, *bounds[0]), Correlation(on_ranks, *bounds[1])
+    bounds = np.quantile(np.array(defined), [tail, 1 - tail], axis=0)
+    if size < n:
+        whole = np.array([on_values, on_ranks])
+        bounds = whole + (bounds - whole) * np.sqrt(size / n)
+    return Correlation(on_values, *bounds[:, 0].tolist()), Correlation(on_ranks, *bounds[:, 1].tolist())

@@ -62,7 +62,7 @@ def evaluate_pairs(
         scores = scorer.pairs(left, right)
         closeness = _negated(scores) if getattr(scorer, "is_distance", False) else scores
         overall = correlations(closeness, gold, resamples=resamples, seed=seed)
-        pearson, spearman = correlations(closeness[common], gold[common])
+        pearson, spearman = overall if common.all() else correlations(closeness[common], gold[common])
         results.append(
             PairsResult(name, scores, covered[name], *overall, int(common.sum()), pearson.value, spearman.value)
         )

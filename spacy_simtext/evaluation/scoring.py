@@ -1,6 +1,7 @@
 """Score pairs of ids as `Similarity` scores pairs of texts."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -19,28 +20,46 @@ class PairScorer(Protocol):
     def covers(self, items: Sequence[str], /) -> Array: ...
 
 
+class _CodeRows:
+    """The row of each code. Finding it costs more than a score does, so the last two columns' rows are kept."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology, self._only_ids_so_far = ontology, True
+        self._rows: dict[str, int] = {}
+        self._recent: list[tuple[list[str], Array]] = []
+
+    def __call__(self, codes: Sequence[str]) -> Array:
+        codes = list(codes)
+        for earlier, rows in self._recent:
+            if earlier == codes:
+                return rows
+        self._learn(list(set(codes).difference(self._rows)))
+        rows = np.fromiter(map(self._rows.__getitem__, codes), np.int64, len(codes))
+        self._recent = [*self._recent[-1:], (codes, rows)]
+        return rows
+
+    def _learn(self, codes: list[str]) -> None:
+        ontology = self._ontology
+        if self._only_ids_so_far:
+            try:  # many times faster than looking up cross-references one by one
+                self._rows.update(zip(codes, ontology.rows(codes).tolist(), strict=True))
+                return
+            except SimtextError:
+                self._only_ids_so_far = False
+        for code in codes:
+            concepts = ontology.find(code)
+            self._rows[code] = ontology.row(concepts[0]) if len(concepts) == 1 else SEVERAL if concepts else UNKNOWN
+
+
+_shared_code_rows = lru_cache(maxsize=1)(_CodeRows)
+
+
 class IdScorer:
     """A concept measure on ids or cross-references. Where a code belongs to several concepts, the closest counts."""
 
     def __init__(self, measure: str, ontology: Ontology) -> None:
-        self.ontology, self._scorer = ontology, ontology.scorer(measure)
+        self.ontology, self._scorer, self._find_rows = ontology, ontology.scorer(measure), _shared_code_rows(ontology)
         self.is_distance = self._scorer.distance
-        self._rows: dict[str, int] = {}
-        self._only_ids_so_far = True
-
-    def _find_rows(self, codes: Sequence[str]) -> Array:
-        new = list(set(codes).difference(self._rows))
-        if self._only_ids_so_far:
-            try:  # many times faster than looking up cross-references one by one
-                self._rows.update(zip(new, self.ontology.rows(new).tolist(), strict=True))
-            except SimtextError:
-                self._only_ids_so_far = False
-        for code in () if self._only_ids_so_far else new:
-            concepts = self.ontology.find(code)
-            self._rows[code] = (
-                self.ontology.row(concepts[0]) if len(concepts) == 1 else SEVERAL if concepts else UNKNOWN
-            )
-        return np.fromiter(map(self._rows.__getitem__, codes), np.int64, len(codes))
 
     def covers(self, codes: Sequence[str]) -> Array:
         return self._find_rows(codes) != UNKNOWN

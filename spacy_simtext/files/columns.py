@@ -64,6 +64,8 @@ class Wanted:
         for column, names in zip(found, self.needs, strict=False):
             if column is None:
                 advice = "choose with --column" if self.may_choose else "rename or add one"
+                if self.needs == TEXT_PAIR and all(find_column(columns, side) for side in ID_PAIR):
+                    advice = f"pass --ids to compare concepts, or {advice}"
                 raise no_column(names[0], columns, source, line, taken=found, advice=advice)
             if f"{column} (2)" in columns and not chosen:
                 cause = f'two columns are named "{column}". Choose one by its number, with --column.'

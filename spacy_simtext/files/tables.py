@@ -76,9 +76,9 @@ class Table:
     def numbers(self, column: str) -> list[float]:
         """A column as finite numbers, with a decimal point or comma. Any other cell is an error."""
         texts = self.texts(column)
-        commas = [text for text in texts if DECIMAL_COMMA.fullmatch(text)]
-        has_points = any("." in text for text in texts)
-        comma_is_decimal = not has_points and not all(THOUSANDS_OR_DECIMALS.fullmatch(text) for text in commas)
+        commas = [text for text in texts if "," in text and DECIMAL_COMMA.fullmatch(text)]
+        is_ambiguous = all(map(THOUSANDS_OR_DECIMALS.fullmatch, commas))
+        comma_is_decimal = not is_ambiguous and not any("." in text for text in texts)
         numbers = []
         for position, text in enumerate(texts):
             try:

@@ -37,6 +37,7 @@ def test_pairs_on_ids_turns_a_distance_round(simtext, lungs):
     run = simtext("evaluate", "pairs", "-", "--ids", "-m", "rada", *lungs, "--json", "--scores", "s.tsv", stdin=PAIRS)
     assert (run.records[0]["coverage"], run.records[0]["spearman_common"]) == (4 / 5, pytest.approx(1))
     assert read_table("s.tsv").texts("distance") == ["0.0", "2.0", "3.0", "inf", ""]
+    assert '"lungs" lacks 1 of the 5 codes: "C9999999"' in run.err
 
 
 def test_pairs_without_a_header(simtext, lungs):
@@ -54,6 +55,7 @@ def test_pairs_without_a_header(simtext, lungs):
         (PAIRS, ["--ids", "-m", "hybrid"], "compares texts"),
         (PAIRS, ["--scores", "a.csv", "-o", "a.csv"], "cannot take two tables"),
         ("text1,text2,score\n", [], "at least 3"),
+        ("id1,id2,score\n", [], "pass --ids"),
     ],
 )
 def test_bad_pairs(simtext, lungs, table, arguments, message):
