@@ -1,8 +1,10 @@
 """An ontology's names, indexed for linking. The index follows the text rules, so it is cached and never stored."""
 
 import hashlib
+import shutil
+import time
 from collections.abc import Iterator, Mapping
-from functools import cache
+from contextlib import suppress
 from itertools import compress
 from pathlib import Path
 
@@ -16,12 +18,14 @@ from spacy_simtext.linking.name_variants import variants
 from spacy_simtext.ontology.model import NAME_KINDS
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.sets import starts_of
-from spacy_simtext.storage import cached_arrays
+from spacy_simtext.storage import cache_folder, cached_arrays
 from spacy_simtext.text import traits as word
 from spacy_simtext.text.derivation import GREEK, IRREGULAR, LATIN
 from spacy_simtext.text.scanning import SPACE
 from spacy_simtext.text.words import Words, read_words
 
+KIND = "lexicon"
+STALE_AFTER_SECONDS = 30 * 24 * 3600
 NAMES_AT_ONCE = 40_000
 NAMES_WORTH_A_NOTICE = 100_000
 MAX_CASED_LETTERS = 6
@@ -37,9 +41,18 @@ GENERIC_NAMES = """disease disorder syndrome condition illness finding symptom s
 IDIOMS = "lead-to gold-standard other-hand lead-time back-to shed-light".split()
 
 
+def digest_of(*patterns: str) -> str:
+    """A hash of the package's source files. Take it on import: an upgrade may replace them under a running program."""
+    files = (file for pattern in patterns for file in sorted(Path(__file__).parents[1].glob(pattern)))
+    return hashlib.blake2b(b"".join(file.read_bytes() for file in files), digest_size=8).hexdigest()
+
+
+RULES_DIGEST = digest_of("linking/lexicon.py", "linking/filters.py", "linking/name_*.py", "text/*.py")
+
+
 class Lexicon:
     def __init__(self, ontology: Ontology) -> None:
-        arrays = cached_arrays(f"{ontology.fingerprint}-{_rules_digest()}", lambda: _index(ontology), kind="lexicon")
+        arrays = cached_arrays(f"{ontology.fingerprint}-{RULES_DIGEST}", lambda: _index(ontology), kind=KIND)
         self.names = arrays["names"].view(kernels.SIGNATURE)
         self._directory, self._known_keys, self._reach = arrays["directory"], arrays["known_keys"], arrays["reach"]
         self._vocabulary = arrays["vocabulary"]
@@ -71,19 +84,16 @@ def _sign(words: Words, runs: Array) -> Array:
     return signatures
 
 
-@cache
-def _rules_digest() -> str:
-    here = Path(__file__)
-    files = [
-        here,
-        here.with_name("filters.py"),
-        *sorted(here.parent.glob("name_*.py")),
-        *sorted((here.parents[1] / "text").glob("*.py")),
-    ]
-    return hashlib.blake2b(b"".join(file.read_bytes() for file in files), digest_size=6).hexdigest()
+def _prune(folder: Path, fingerprint: str) -> None:
+    """Remove what other releases built long ago for this ontology. One that is still in use builds its own again."""
+    for other in folder.glob(f"{fingerprint}-*"):
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > STALE_AFTER_SECONDS:
+                shutil.rmtree(other)
 
 
 def _index(ontology: Ontology) -> Mapping[str, Array]:
+    _prune(cache_folder() / KIND, ontology.fingerprint)
     n_names = len(ontology.store.names)
     if n_names > NAMES_WORTH_A_NOTICE:
         first_run_log.info(

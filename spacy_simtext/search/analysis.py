@@ -1,14 +1,13 @@
 """Reads documents and queries alike, into terms and a vector. A term is a stem or a concept."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
 from spacy_simtext.kernel import Array
+from spacy_simtext.linking.lexicon import digest_of
 from spacy_simtext.linking.linker import Linker
 from spacy_simtext.linking.mentions import Links
 from spacy_simtext.ontology.ontology import Ontology
@@ -17,6 +16,15 @@ from spacy_simtext.text.frequencies import bundled_counts
 from spacy_simtext.text.scanning import LINE
 from spacy_simtext.text.traits import ACRONYM, FUNCTION
 from spacy_simtext.text.words import Words, read_words
+
+_RULES_DIGEST = digest_of(
+    "search/analysis.py",
+    "search/building.py",
+    "search/posting_kernels.py",
+    "text/*.py",
+    "linking/*.py",
+    "data/frequencies/*/stem_counts.npy",
+)
 
 
 @dataclass(slots=True)
@@ -62,13 +70,4 @@ def _weight_of_count() -> Array:
 
 def fingerprint(ontology: Ontology) -> str:
     """Differs whenever a text could be read or indexed differently."""
-    return f"{ontology.fingerprint}-{ontology.vectors.fingerprint}-{_rules_digest()}"
-
-
-@cache
-def _rules_digest() -> str:
-    here = Path(__file__)
-    files = [here, here.with_name("building.py"), here.with_name("posting_kernels.py")]
-    files += [file for folder in ("text", "linking") for file in sorted((here.parents[1] / folder).glob("*.py"))]
-    parts = [*(file.read_bytes() for file in files), bundled_counts("stem").counts.tobytes()]
-    return hashlib.blake2b(b"".join(parts), digest_size=8).hexdigest()
+    return f"{ontology.fingerprint}-{ontology.vectors.fingerprint}-{_RULES_DIGEST}"
