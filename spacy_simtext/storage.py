@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import SimpleNamespace
 from typing import IO, Any
 
 import platformdirs
@@ -102,7 +101,9 @@ def write_array(file: IO[bytes], array: Any) -> None:
     """As .npy. Given the file itself, numpy would write past Python, and lose the cause of a failure."""
     import numpy as np
 
-    np.save(SimpleNamespace(write=file.write), array, allow_pickle=False)
+    array = np.asarray(array, order="C")
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+    file.write(array.reshape(-1).view(np.uint8).data)
 
 
 def cached_arrays(key: str, build: Callable[[], Mapping[str, Any]], *, kind: str) -> Mapping[str, Any]:

@@ -32,7 +32,7 @@ def test_a_rewrite_does_not_disturb_a_reader(tmp_path):
 
 def test_a_failed_rewrite_leaves_the_earlier_version(tmp_path):
     write(tmp_path, [1])
-    with pytest.raises(ValueError, match="pickle"):
+    with pytest.raises(TypeError):  # objects would need a pickle
         write(tmp_path, [object()])
     assert read(tmp_path) == [1]
     assert len(list(tmp_path.iterdir())) == 2

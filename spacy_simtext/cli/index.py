@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,7 +77,7 @@ def _holds_tables(corpus: Path) -> bool:
 
 @dataclass
 class Indexer:
-    """Workers analyse the texts, and this process keeps the records and merges the postings."""
+    """Workers analyse the texts, and this process merges what they find."""
 
     recipe: LinkerRecipe
     columns: list[str]
@@ -92,9 +93,11 @@ class Indexer:
         with (
             self._open(corpus) as opened,
             closing(output.progress(opened, opened.source, opened.share_read)) as documents,
-            closing(workers.map(self._analyse, text_batches(map(writer.add, documents)))) as analysed,
+            closing(workers.map(self._analyse, map(writer.add, text_batches(documents)))) as analysed,
         ):
-            built = Index.assemble(analysed, writer, opened.columns, opened.text_columns, self.recipe.linker)
+            built = Index.assemble(
+                analysed, writer, opened.columns, opened.text_columns, self.recipe.linker, workers.n_cores
+            )
         if not len(built):
             raise file_error(opened.source, "there is no record here.")
         return built
@@ -102,13 +105,13 @@ class Indexer:
     def of_tables(self, corpus: Path, unfinished: Path, output: Output, workers: Workers) -> "Index":
         from spacy_simtext.cli.parts import plan_parts, run_parts
         from spacy_simtext.search.analysis import fingerprint
-        from spacy_simtext.search.building import read_analysed
         from spacy_simtext.search.contents import ContentsWriter
         from spacy_simtext.search.index import Index
+        from spacy_simtext.search.shards import read_shard
 
         settings = repr([fingerprint(self.recipe.linker.ontology), self.columns, self.header])
         parts = plan_parts(corpus, unfinished, ".analysed", settings)
-        run_parts(self._analyse_file, parts, workers)
+        run_parts(partial(self._write_shard, corpus.resolve()), parts, workers)
         writer, columns, text_columns, merged = ContentsWriter(), list[str](), list[str](), list[Path]()
 
         def analysed() -> "Iterator[Analysed]":
@@ -116,16 +119,10 @@ class Indexer:
                 with self._open(part.source) as opened:
                     columns.extend([name for name in opened.columns if name not in columns])
                     text_columns.extend([name for name in opened.text_columns if name not in text_columns])
-                    has_ids = find_column([name for name in opened.columns if name not in opened.text_columns], ID)
-                    name = part.source.relative_to(corpus.resolve()).as_posix()
-                    for document in opened:
-                        writer.add(document if has_ids else document._replace(id=f"{name}:{document.id}"))
-                if part.has_changed():
-                    raise file_error(part.source, "this file changed while it was indexed. Run the command again.")
-                yield from read_analysed(part.result)
+                yield from read_shard(part.result, writer)
                 merged.append(part.source)
 
-        return Index.assemble(analysed(), writer, columns, text_columns, self.recipe.linker)
+        return Index.assemble(analysed(), writer, columns, text_columns, self.recipe.linker, workers.n_cores)
 
     def _open(self, corpus: Path) -> "AbstractContextManager[Documents]":
         from spacy_simtext.files.collections import open_collection
@@ -137,8 +134,11 @@ class Indexer:
 
         return analyse(texts, self.recipe.linker)
 
-    def _analyse_file(self, source: Path, result: Path) -> None:
-        from spacy_simtext.search.building import text_batches, write_analysed
+    def _write_shard(self, corpus: Path, source: Path, result: Path) -> None:
+        from spacy_simtext.search.shards import write_shard
 
         with self._open(source) as opened, atomic_path(result) as scratch:
-            write_analysed(scratch, map(self._analyse, text_batches(document.text for document in opened)))
+            has_ids = find_column([name for name in opened.columns if name not in opened.text_columns], ID)
+            name = source.relative_to(corpus).as_posix()
+            documents = opened if has_ids else (document._replace(id=f"{name}:{document.id}") for document in opened)
+            write_shard(scratch, documents, self.recipe.linker)

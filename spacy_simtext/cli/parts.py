@@ -31,9 +31,6 @@ class Part:
     settings: str
     stamp: tuple[int, int]
 
-    def has_changed(self) -> bool:
-        return _stamp(self.source) != self.stamp
-
     def state(self) -> list[object]:
         return [self.settings, self.source.name, *self.stamp, *_stamp(self.result)]
 

@@ -41,12 +41,17 @@ class Workers:
         if self.jobs and self.scheduler:
             raise SimtextError("--scheduler uses all of the cluster's workers, so it does not go with --jobs.")
 
+    @property
+    def n_cores(self) -> int:
+        """How many the job may use on this machine."""
+        return self.jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
     def map(self, work: Callable[[Batch], Result], batches: Iterable[Batch]) -> Generator[Result, None, None]:
         """The first batch runs here, so that caches are filled once and forked workers inherit them."""
         if self.scheduler:
             yield from self._on_cluster(work, batches, ahead=None)
             return
-        n_workers, patience = (self.jobs, 0.0) if self.jobs else (min(_n_cores(), MAX_DEFAULT_JOBS), SECONDS_ALONE)
+        n_workers, patience = (self.jobs, 0.0) if self.jobs else (min(self.n_cores, MAX_DEFAULT_JOBS), SECONDS_ALONE)
         batches, start_at = iter(batches), None
         for batch in batches:
             if n_workers > 1 and start_at is not None and time.monotonic() >= start_at:
@@ -59,7 +64,7 @@ class Workers:
         self, work: Callable[[Batch], Result], files: Sequence[Batch], n_bytes: int
     ) -> Generator[Result, None, None]:
         """`map` for a few long tasks that read their own input. All are queued at once."""
-        n_workers = min(len(files), self.jobs or (_n_cores() if n_bytes >= BYTES_WORTH_WORKERS else 1))
+        n_workers = min(len(files), self.n_cores if self.jobs or n_bytes >= BYTES_WORTH_WORKERS else 1)
         if self.scheduler and files:
             yield from self._on_cluster(work, files, ahead=len(files))
         elif n_workers > 1:
@@ -92,10 +97,6 @@ def with_warnings(work: Callable[[Batch], Result], batch: Batch) -> tuple[Result
         warnings.simplefilter("always", SimtextWarning)
         result = work(batch)
     return result, [warning.message for warning in caught]
-
-
-def _n_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _map_in_pool(

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +15,13 @@ from spacy_simtext.ontology.sets import starts_of
 from spacy_simtext.search.analysis import Analysis
 from spacy_simtext.search.growing import Growing, zeros
 from spacy_simtext.search.posting_kernels import count_documents, fill_postings
-from spacy_simtext.storage import write_array
-from spacy_simtext.text.words import batches
+from spacy_simtext.text.words import Item, batches
 
 # BM25's parameters, and how many times a word of the title counts.
 K1, B, TITLE_WEIGHT = 1.5, 0.75, 2
 BATCH_CHARACTERS = 4_000_000
-RENUMBERED_AT_ONCE = 1 << 20
+# Each thread that fills the postings keeps three numbers a term.
+MAX_THREADS = 8
 
 
 class Postings(NamedTuple):
@@ -55,7 +55,7 @@ class Analysed(NamedTuple):
     scales: Array
 
 
-def text_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+def text_batches(texts: Iterable[Item]) -> Iterator[list[Item]]:
     return batches(texts, BATCH_CHARACTERS)
 
 
@@ -76,19 +76,6 @@ def analyse(texts: Sequence[str], linker: Linker) -> Analysed:
     )
 
 
-def write_analysed(path: Path, analysed: Iterable[Analysed]) -> None:
-    with path.open("wb") as file:
-        for batch in analysed:
-            for array in batch:
-                write_array(file, array)
-
-
-def read_analysed(path: Path) -> Iterator[Analysed]:
-    with path.open("rb") as file:
-        while file.tell() < path.stat().st_size:
-            yield Analysed(*(np.load(file, allow_pickle=False) for _ in Analysed._fields))
-
-
 class _Sequences:
     """The stems, or the concepts, of each document in turn."""
 
@@ -100,18 +87,15 @@ class _Sequences:
         self.sizes.add(np.diff(starts))
         self.title_sizes.add(title_stops - starts[:-1])
 
-    def finish(self, numbers: Array) -> tuple[Array, Array, Array]:
-        terms = self.terms.array()
-        for first in range(0, len(terms), RENUMBERED_AT_ONCE):
-            terms[first : first + RENUMBERED_AT_ONCE] = numbers.take(terms[first : first + RENUMBERED_AT_ONCE])
-        return starts_of(self.sizes.array()), terms, self.title_sizes.array()
+    def finish(self) -> tuple[Array, Array, Array]:
+        return starts_of(self.sizes.array()), self.terms.array(), self.title_sizes.array()
 
 
 def build_postings(texts: Iterable[str], linker: Linker) -> Postings:
     return merge_postings((analyse(batch, linker) for batch in text_batches(texts)), linker.ontology)
 
 
-def merge_postings(analysed: Iterable[Analysed], ontology: Ontology) -> Postings:
+def merge_postings(analysed: Iterable[Analysed], ontology: Ontology, n_threads: int = 1) -> Postings:
     stems, concepts = _Sequences(), _Sequences()
     vectors, scales = Growing(np.int8), Growing(np.float32)
     arrival: dict[int, int] = defaultdict(count().__next__)
@@ -126,25 +110,17 @@ def merge_postings(analysed: Iterable[Analysed], ontology: Ontology) -> Postings
 
     rows, hashes = np.flatnonzero(is_linked), np.fromiter(arrival, np.uint64, len(arrival))
     keys = np.concatenate([rows.astype(np.uint64), np.sort(hashes)])
-    sequences = stems.finish(keys.searchsorted(hashes)), concepts.finish(is_linked.cumsum() - 1)
+    sequences, term_numbers = (stems.finish(), concepts.finish()), (keys.searchsorted(hashes), is_linked.cumsum() - 1)
     stem_starts, stem_terms, _ = sequences[0]
     n_documents, lengths = len(stem_starts) - 1, np.diff(stem_starts)
     saturations = (K1 * (1 - B + B * lengths * n_documents / max(stem_starts[-1], 1))).astype(np.float32)
-
-    counts = np.zeros(len(keys), np.int64)
-    for starts, terms, _ in sequences:
-        count_documents(starts, terms, np.full(len(keys), -1, np.int32), counts)
-    posting_starts = starts_of(counts)
-    documents, impacts = zeros(posting_starts[-1], np.uint32), zeros(posting_starts[-1], np.uint8)
-    for sequence in sequences:
-        scratch = np.zeros(len(keys), np.int32), posting_starts.copy()
-        fill_postings(*sequence, TITLE_WEIGHT, saturations, *scratch, documents, impacts)
+    posting_starts, documents, impacts = _invert(sequences, term_numbers, len(keys), saturations, n_threads)
 
     above = ontology.store.ancestors.take(rows)
     order = np.argsort(above.items, kind="stable")
     postings = Postings(
         keys=keys,
-        idf=np.log((n_documents + 1) / (counts + 0.5)).astype(np.float32),
+        idf=np.log((n_documents + 1) / (np.diff(posting_starts) + 0.5)).astype(np.float32),
         starts=posting_starts,
         documents=documents,
         impacts=impacts,
@@ -159,3 +135,28 @@ def merge_postings(analysed: Iterable[Analysed], ontology: Ontology) -> Postings
     for array in postings:
         array.setflags(write=False)  # as mapped arrays are, so that the same compiled kernels serve
     return postings
+
+
+def _invert(
+    sequences: Sequence[tuple[Array, Array, Array]], numbers: Sequence[Array], n_terms: int, saturations: Array, n: int
+) -> tuple[Array, Array, Array]:
+    """Give the sequences' terms their `numbers`, and list each term's documents. `n` threads take a range each."""
+    ranges = list(pairwise(np.linspace(0, len(saturations), min(n, MAX_THREADS) + 1, dtype=int).tolist()))
+
+    def count_range(bounds: tuple[int, int]) -> Array:
+        counts, last_seen = np.zeros(n_terms, np.int64), np.full(n_terms, -1, np.int32)
+        for (starts, terms, _), renumbered in zip(sequences, numbers, strict=True):
+            count_documents(*bounds, starts, terms, renumbered, last_seen, counts)
+        return counts
+
+    def fill_range(bounds: tuple[int, int], ends: Array) -> None:
+        frequencies = np.zeros(n_terms, np.int32)
+        for sequence in sequences:
+            fill_postings(*bounds, *sequence, TITLE_WEIGHT, saturations, frequencies, ends, documents, impacts)
+
+    with ThreadPoolExecutor(len(ranges)) as pool:
+        counts = list(pool.map(count_range, ranges))
+        posting_starts = starts_of(sum(counts[1:], counts[0]))
+        documents, impacts = pool.map(zeros, [posting_starts[-1]] * 2, (np.uint32, np.uint8))
+        list(pool.map(fill_range, ranges, np.cumsum([posting_starts[:-1], *counts[:-1]], axis=0)))
+    return posting_starts, documents, impacts

@@ -1,9 +1,10 @@
 """What an index keeps of the user's collection. Unlike the rest of an index, it cannot be made again."""
 
 import json
-from array import array
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from spacy_simtext.files.citations.fields import row_of
 from spacy_simtext.files.collections import Document
 from spacy_simtext.files.formats import to_json
 from spacy_simtext.kernel import Array
+from spacy_simtext.ontology.sets import starts_of
 from spacy_simtext.search.growing import Growing
 
 # Three columns of strings, each as UTF-8 in "<column>_text" with "<column>_offsets". A record is empty or JSON:
@@ -62,27 +64,53 @@ class Contents:
         return positions.tolist()
 
 
+class Packed(NamedTuple):
+    """Strings as their UTF-8, joined, and the size of each."""
+
+    text: Array
+    sizes: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Packed":
+        encoded = list(map(_encoded, strings))
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), np.fromiter(map(len, encoded), np.int64, len(encoded)))
+
+    def strings(self) -> list[str]:
+        text, offsets = self.text.data, starts_of(self.sizes).tolist()
+        return [str(text[start:end], "utf-8", "surrogatepass") for start, end in pairwise(offsets)]
+
+
+def pack(documents: Sequence[Document]) -> list[Packed]:
+    """The COLUMNS of a batch."""
+    ids, texts = [str(document.id) for document in documents], [document.text for document in documents]
+    return [Packed.of(ids), Packed.of(texts), Packed.of(map(_record, documents))]
+
+
 class ContentsWriter:
     def __init__(self) -> None:
-        self._columns = [(Growing(np.uint8), array("q", [0])) for _ in COLUMNS]
+        self._columns = [(Growing(np.uint8), Growing(np.int64)) for _ in COLUMNS]
         self._ids: set[str] = set()
         self._ids_are_integers = True
         self.repeated_ids: list[str] = []
 
-    def add(self, document: Document) -> str:
-        """Keep the document, and return its text."""
-        id = str(document.id)
-        if id in self._ids:
-            self.repeated_ids.append(id)
-        self._ids.add(id)
-        self._ids_are_integers &= isinstance(document.id, int | np.integer) and not isinstance(document.id, bool)
-        for (text, offsets), value in zip(self._columns, (id, document.text, _record(document)), strict=True):
-            text.add_bytes(_encoded(value))
-            offsets.append(text.n_bytes)
-        return document.text
+    def add(self, documents: Sequence[Document]) -> list[str]:
+        """Keep the documents, and return their texts."""
+        kinds = {type(document.id) for document in documents}
+        self.add_packed(pack(documents), all(kind is not bool and issubclass(kind, Integral) for kind in kinds))
+        return [document.text for document in documents]
+
+    def add_packed(self, columns: Sequence[Packed], ids_are_integers: bool = False) -> None:
+        self._ids_are_integers &= ids_are_integers
+        for id in columns[0].strings():
+            if id in self._ids:
+                self.repeated_ids.append(id)
+            self._ids.add(id)
+        for (text, sizes), packed in zip(self._columns, columns, strict=True):
+            text.add(packed.text)
+            sizes.add(packed.sizes)
 
     def finish(self, details: Mapping[str, Any]) -> Contents:
-        parts = [(text.array(), np.frombuffer(offsets, np.int64)) for text, offsets in self._columns]
+        parts = [(text.array(), starts_of(sizes.array())) for text, sizes in self._columns]
         arrays = dict(zip(ARRAYS, (part for pair in parts for part in pair), strict=True))
         return Contents(arrays, {**details, "ids_are_integers": self._ids_are_integers})
 

@@ -102,7 +102,7 @@ class Index:
         ontology: Ontology | Location | None = None,
     ) -> "Index":
         linker, writer = Linker(ontology), ContentsWriter()
-        analysed = (analyse(batch, linker) for batch in text_batches(map(writer.add, documents)))
+        analysed = (analyse(writer.add(batch), linker) for batch in text_batches(documents))
         return cls.assemble(analysed, writer, columns, text_columns, linker)
 
     @classmethod
@@ -113,9 +113,10 @@ class Index:
         columns: Sequence[str],
         text_columns: Sequence[str],
         linker: Linker,
+        n_threads: int = 1,
     ) -> "Index":
         """Once `analysed` has been read, `writer` must hold the same documents."""
-        postings = merge_postings(analysed, linker.ontology)
+        postings = merge_postings(analysed, linker.ontology, n_threads)
         if repeated := writer.repeated_ids:
             message = f"{len(repeated):,} record(s) repeat an earlier id: {some(list(dict.fromkeys(repeated)))}."
             warnings.warn(f"{message} All are kept.", SimtextWarning, stacklevel=2)

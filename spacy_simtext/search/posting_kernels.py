@@ -8,16 +8,21 @@ FULL_IMPACT = 255
 
 
 @kernel
-def count_documents(starts: Array, terms: Array, last_seen: Array, counts: Array) -> None:
-    """Add to `counts` the number of documents that have each term. `last_seen` starts as -1."""
-    for document in range(len(starts) - 1):
+def count_documents(
+    begin: int, end: int, starts: Array, terms: Array, numbers: Array, last_seen: Array, counts: Array
+) -> None:
+    """Replace each term with its number, and count the documents that have it. `last_seen` starts as -1."""
+    for document in range(begin, end):
         for at in range(starts[document], starts[document + 1]):
-            counts[terms[at]] += last_seen[terms[at]] != document
-            last_seen[terms[at]] = document
+            term = terms[at] = numbers[terms[at]]
+            counts[term] += last_seen[term] != document
+            last_seen[term] = document
 
 
 @kernel
 def fill_postings(
+    begin: int,
+    end: int,
     starts: Array,
     terms: Array,
     title_sizes: Array,
@@ -32,7 +37,7 @@ def fill_postings(
 
     `frequencies` is scratch space of zeros.
     """
-    for document in range(len(starts) - 1):
+    for document in range(begin, end):
         first, stop = starts[document], starts[document + 1]
         for at in range(first, stop):
             frequencies[terms[at]] += title_weight if at - first < title_sizes[document] else 1

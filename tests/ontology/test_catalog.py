@@ -2,10 +2,9 @@ import itertools
 import os
 import pickle
 
-import numpy as np
 import pytest
 
-from spacy_simtext import Linker, Ontology, SimtextError, SimtextWarning, build_ontology
+from spacy_simtext import Linker, Ontology, SimtextError, SimtextWarning, build_ontology, storage
 from spacy_simtext.ontology import building, catalog
 
 
@@ -100,7 +99,7 @@ def test_a_folder_of_other_files_is_not_built_into(source, monkeypatch):
 
 
 def test_an_interrupted_build_leaves_the_earlier_ontology_whole(source, monkeypatch):
-    folder, save = build_ontology(source, name="terms").folder.path, np.save
+    folder, save = build_ontology(source, name="terms").folder.path, storage.write_array
     source.write_text("id,name\n1,asthma\n")
     n_saved = itertools.count()
 
@@ -109,7 +108,7 @@ def test_an_interrupted_build_leaves_the_earlier_ontology_whole(source, monkeypa
             raise KeyboardInterrupt
         save(path, *arguments, **options)
 
-    monkeypatch.setattr(np, "save", interrupted)
+    monkeypatch.setattr(storage, "write_array", interrupted)
     with pytest.raises(KeyboardInterrupt):
         build_ontology(source, name="terms")
     assert Ontology.load("terms").label("1") == "gout"

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from spacy_simtext import Index, SimtextError, SimtextWarning
+from spacy_simtext import Index, SimtextError, SimtextWarning, storage
 from spacy_simtext.search.hits import Reason
 from spacy_simtext.similarity.similarity import Similarity
 
@@ -124,7 +124,7 @@ def test_an_index_follows_its_ontology_and_never_takes_another(tmp_path):
 
 def test_a_failed_save_leaves_the_old_index(index, airways, tmp_path, monkeypatch):
     index.save(tmp_path)
-    monkeypatch.setattr(np, "save", lambda *_, **__: (_ for _ in ()).throw(OSError("disk full")))
+    monkeypatch.setattr(storage, "write_array", lambda *_, **__: (_ for _ in ()).throw(OSError("disk full")))
     with pytest.raises(OSError, match="disk full"):
         Index.build(["gout"], ontology=airways).save(tmp_path)
     assert Index.load(tmp_path).search("gout") == index.search("gout")
