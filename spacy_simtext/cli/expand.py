@@ -182,4 +182,4 @@ def _summarise(rows: "list[Row]", review: str) -> None:
     if named := [
         f"{changes[change]:,} {change}" for change in ("new", "gone", "renamed", "demoted") if changes[change]
     ]:
-        note(f"Terms that changed since then: {', '.join(named)}. See the column status.")
+        note(f"Terms that changed since then: {', '.join(named)}. A file marks each under status.")
