@@ -1,7 +1,6 @@
 """Rows as the text of CSV, TSV or JSON Lines. A column is formatted at a time, which is several times faster."""
 
 import json
-import math
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -141,14 +140,4 @@ def to_json(value: Any) -> str:
     try:
         return _encode_json(value)
     except ValueError:
-        return _encode_json(_finite(value))
-
-
-def _finite(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+        return _encode_json(json.loads(json.dumps(value, default=_plain), parse_constant=lambda name: None))

@@ -58,8 +58,10 @@ def _as_row(value: Any, source: str, line: int) -> Row:
 def read_parquet_rows(file: InputFile) -> Iterator[tuple[int, Row]]:
     import polars as pl
 
+    # polars would read what is packed whole, too, and hang if the memory ran out meanwhile.
+    source = file.data if isinstance(file.data, io.BufferedReader) else file.data.read()
     try:
-        frame = pl.scan_parquet(file.data)
+        frame = pl.scan_parquet(source)
         for start in range(0, frame.select(pl.len()).collect().item(), PARQUET_ROWS):
             yield from enumerate(frame.slice(start, PARQUET_ROWS).collect().iter_rows(named=True), start + 1)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

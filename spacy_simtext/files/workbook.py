@@ -45,16 +45,21 @@ def open_workbook(file: InputFile) -> Iterator[Any]:
     """A CalamineWorkbook. Damage may show only when a sheet is read, so read it within the block."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    data = file.data.read()
+    is_zip, data = file.starts_with(ZIP_START), io.BytesIO()
+    while data.write(file.data.read(1 << 20)):
+        _check_size(data.tell(), file.name)
     try:
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist() if data.startswith(ZIP_START) else []
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-            cause = f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save it as CSV."
-            raise file_error(file.name, cause)
-        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, zipfile.BadZipFile) as error:
+        _check_size(sum(part.file_size for part in zipfile.ZipFile(data).infolist()) if is_zip else 0, file.name)
+        data.seek(0)
+        yield CalamineWorkbook.from_filelike(data)
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         cause = f"this is no workbook that can be read ({error}). Save its table as CSV, or as .xlsx with no password."
         raise file_error(file.name, cause) from error
+
+
+def _check_size(n_bytes: int, source: str) -> None:
+    if n_bytes > MAX_UNPACKED_BYTES:
+        raise file_error(source, f"a workbook may unpack to {MAX_UNPACKED_BYTES:,} bytes at most; save it as CSV.")
 
 
 def _sheet_named(sheet: str, names: list[str], source: str) -> str:

@@ -37,16 +37,17 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Rows) -> None:
             datetime.date: book.add_format({"num_format": "yyyy-mm-dd"}),
             datetime.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        widths = [0] * len(columns)
+        widths, known = [0] * len(columns), set(columns)
         for row, cells in enumerate(chain([{column: column for column in columns}], rows)):
-            warn_of_other_keys(columns, [cells])
+            if not known.issuperset(cells):
+                warn_of_other_keys(columns, [cells])
             if row >= MAX_ROWS:
                 raise SimtextError(f"A sheet holds at most {MAX_ROWS:,} rows. {ADVICE}")
             for column, cell in enumerate(map(cells.get, columns)):
                 value = cell.value if isinstance(cell, TypedCell) else cell
                 if type(value) in time_formats:
                     sheet.write_datetime(row, column, value, time_formats[type(value)])
-                else:
+                elif value is not None:
                     write_cell(sheet, row, column, value)
                 if row < 100:
                     widths[column] = max(widths[column], len(cell_text(cell)))
@@ -62,7 +63,9 @@ def write_cell(sheet: Any, row: int, column: int, value: Any, style: Any = None)
     """Write a number as a number and anything else as text: never as a formula or a link."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value, style)
-    elif isinstance(value, Real) and abs(float(value)) < (MAX_EXACT_INTEGER if isinstance(value, int) else math.inf):
+    elif isinstance(value, Real) and (
+        abs(value) < MAX_EXACT_INTEGER if isinstance(value, int) else math.isfinite(value)
+    ):
         sheet.write_number(row, column, value, style)
     elif not (text := cell_text(value).encode(errors="backslashreplace").decode()):
         sheet.write_blank(row, column, None, style)

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -137,14 +138,14 @@ def _digest(data: bytes) -> str:
 
 def files_under(folder: Path) -> list[Path]:
     """The files of a release's folder, without hidden ones."""
-    files = []
-    for file in folder.rglob("*"):
-        if not is_hidden(file.relative_to(folder).parts) and file.is_file():
-            files.append(file)
-            if len(files) > MAX_FILES:
-                raise file_error(folder, f"this holds over {MAX_FILES:,} files. Name the release's own folder.")
-    return sorted(files)
+    found: list[tuple[str, str]] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        found += [(parent, name) for name in names if not is_hidden(name)]
+        if len(found) > MAX_FILES:
+            raise file_error(folder, f"this holds over {MAX_FILES:,} files. Name the release's own folder.")
+    return sorted(file for file in starmap(Path, found) if file.is_file())
 
 
-def is_hidden(parts: tuple[str, ...]) -> bool:
+def is_hidden(*parts: str) -> bool:
     return any(part.startswith((".", "__MACOSX", "~$")) for part in parts)

@@ -67,6 +67,12 @@ def swollen_workbook():
     return "big.xlsx"
 
 
+def swelling_xml():
+    """Each entity is ten of the one before."""
+    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
+    return written("a.xml", f'<!DOCTYPE xml [<!ENTITY e0 "gout">{entities}]><xml>&e10;</xml>')
+
+
 def sparse_workbook():
     """Two cells in opposite corners, which a reader would fill in between."""
     import xlsxwriter
@@ -80,8 +86,9 @@ def sparse_workbook():
 
 def crowded_folder():
     Path("release").mkdir()
+    Path("one").touch()
     for number in range(MAX_FILES + 1):
-        Path(f"release/{number}").touch()
+        os.link("one", f"release/{number}")  # several times faster than a new file
     return "release"
 
 
@@ -108,6 +115,7 @@ REFUSALS = {
     "open quote": (lambda: ["link", "-i", endless("a.csv.gz", b'id,text\n1,"', b"gout " * 20 + b"\n")], "a.csv.gz:"),
     "JSON array": (lambda: ["link", "-i", endless("a.json.gz", b"[\n", b'{"text": "%s"},\n' % (b"a" * 999))], "Lines"),
     "JSON nesting": (lambda: ["score", written("a.jsonl", '{"text1": ' + "[" * 100_000)], "nested too deeply"),
+    "XML entities": (lambda: ["dedupe", swelling_xml()], "amplification"),
     "term": (lambda: ["relate", written("a.txt", "gout\n" + "a" * (MAX_TERM_LENGTH + 1))], "a.txt:2: "),
     "listed term": (lambda: ["cluster", written("a.txt", "gout\n" + "a" * (MAX_TERM_LENGTH + 1))], "a.txt:2: "),
     "unpacked workbook": (lambda: ["score", swollen_workbook()], f"{MAX_UNPACKED_BYTES:,} bytes"),
@@ -117,16 +125,17 @@ REFUSALS = {
     "files": (lambda: ["link", "gout", "--ontology", crowded_folder()], f"{MAX_FILES:,} files"),
     "depth": (lambda: ["link", "gout", "--ontology", deep_ontology(MAX_DEPTH + 1)], f"{MAX_DEPTH:,} levels"),
     "ancestors": (
-        lambda: ["link", "gout", "--ontology", deep_ontology(4_000, MAX_ANCESTOR_LINKS // 4_000)],
+        lambda: ["link", "gout", "--ontology", deep_ontology(MAX_DEPTH - 1, MAX_ANCESTOR_LINKS // MAX_DEPTH)],
         f"{MAX_ANCESTOR_LINKS:,} ancestors",
     ),
 }
 
 
 @pytest.mark.parametrize("name", REFUSALS)
-def test_input_past_a_limit_is_refused_quickly(name):
+def test_input_past_a_limit_is_refused_quickly(name, lungs):
     arguments, cause = REFUSALS[name]
-    code, said = finish(start(*arguments()))
+    command, *rest = arguments()
+    code, said = finish(start(command, *lungs, *rest))  # a later --ontology prevails
     assert code == 1 and cause in said, said[:500]
     assert not Path("out.xlsx").exists()
 

@@ -180,6 +180,8 @@ def test_limits(save, save_workbook, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(SimtextError, match="may unpack to 100 bytes"):
         read_list(save_workbook(Terms=[["term"]]))
+    with pytest.raises(SimtextError, match="may unpack to 100 bytes"):
+        read_list(save(gzip.compress(bytes(101)), "terms.xls.gz"))
 
 
 def test_json_and_parquet_keep_types(save, tmp_path):

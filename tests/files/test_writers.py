@@ -58,6 +58,13 @@ def test_json_has_no_infinity(tmp_path):
     assert json.loads((tmp_path / "t.jsonl").read_text()) == {"a": None, "b": [None, 2], "c": True}
 
 
+def test_extreme_values_from_json_are_written(tmp_path):
+    (tmp_path / "a.jsonl").write_text(f'{{"deep": {"[" * 600}NaN{"]" * 600}, "long": {"9" * 400}}}')
+    table = read_table(tmp_path / "a.jsonl")
+    write_table(tmp_path / "a.xlsx", table.columns, table.rows)
+    assert read_table(tmp_path / "a.xlsx").rows == [{"deep": f"{'[' * 600}null{']' * 600}", "long": "9" * 400}]
+
+
 def test_text_stays_text_in_a_workbook(tmp_path):
     texts = ["=1+1", "{=A1}", "https://example.org", "0042", "<r><t>x</t></r>", "@SUM(1)"]
     write_table(tmp_path / "t.xlsx", ["=x"], ({"=x": value} for value in [*texts, 10**18, math.inf, 0.5]))

@@ -130,4 +130,4 @@ def _zip_entries(path: Path) -> list[str]:
             names = archive.namelist()
     except ZIP_DAMAGE as error:
         raise file_error(path, "this zip is damaged or cut short. Download it again.") from error
-    return sorted(name for name in names if not name.endswith("/") and not is_hidden(PurePosixPath(name).parts))
+    return sorted(name for name in names if not name.endswith("/") and not is_hidden(*PurePosixPath(name).parts))
