@@ -13,8 +13,10 @@ from spacy.util import registry
 from spacy_simtext.errors import require
 from spacy_simtext.pipeline.requirements import add_requirement
 
+IMPORT_CALLBACK = "simtext_plugins.import_scispacy.v1"
 
-@registry.callbacks("simtext_plugins.import_scispacy.v1")
+
+@registry.callbacks(IMPORT_CALLBACK)
 def import_scispacy() -> Callable[[type[Language]], type[Language]]:
     """For a config's `before_creation`. scispaCy's factories exist only once their modules are imported."""
     for module in ("scispacy.abbreviation", "scispacy.linking"):
@@ -31,6 +33,8 @@ def import_scispacy() -> Callable[[type[Language]], type[Language]]:
 def make_bridge(nlp: Language, name: str, spans_key: str, min_score: float) -> Callable[[Doc], Doc]:
     require("scispacy", extra="scispacy")
     add_requirement(nlp, __name__)
+    if not (settings := nlp.config["nlp"])["before_creation"]:  # without it, the saved pipeline would not load
+        settings["before_creation"] = {"@callbacks": IMPORT_CALLBACK}
     return ScispacyBridge(spans_key, min_score)
 
 

@@ -46,7 +46,6 @@ def test_cuis_take_the_ontologys_hierarchy(toy):
     nlp = pipeline(toy)
     first, second = nlp("No coronary thrombosis, but gout."), nlp("a weak pump")
     assert found(first) == [("coronary thrombosis", "T:4", True)]
-    assert any(requirement.startswith("spacy-simtext[scispacy]>=") for requirement in nlp.meta["requirements"])
     assert first.similarity(second) == pytest.approx(2 * 2 / (3 + 3))
 
 
@@ -89,6 +88,14 @@ def test_the_config_assembles_and_runs_in_workers(toy, tmp_path, python):
         print(json.dumps([first._.concepts, first._.similarity(second, "path"), first.similarity(first[:])]))
     """
     assert json.loads(python(script)) == [["T:4"], pytest.approx(1 / 3), 1]
+
+
+@needs_scispacy
+def test_a_pipeline_made_in_python_can_be_packaged(toy, tmp_path, python):
+    pipeline(toy, serializable=True, linker=False).to_disk(tmp_path / "pipeline")
+    python(["-m", "spacy", "package", "pipeline", ".", "--build", "none"])
+    meta = json.loads((tmp_path / "en_pipeline-0.0.0" / "meta.json").read_text())
+    assert any(requirement.startswith("spacy-simtext[scispacy]>=") for requirement in meta["requirements"])
 
 
 def test_without_scispacy_the_extra_is_named(monkeypatch):
