@@ -5,6 +5,7 @@ from functools import reduce
 from os import PathLike
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simtext_plugins.encoders import open_encoder
 from spacy_simtext import Hybrid, Match, Scores, SimtextError, TextPairs, Unit, text_measure
@@ -25,7 +26,7 @@ def _explain_embedding(pairs: TextPairs, *, encoder: EncoderName = None) -> list
 @text_measure("embedding", explain=_explain_embedding, model_option="encoder")
 def embedding(pairs: TextPairs, *, encoder: EncoderName = None) -> Scores:
     """The cosine under a sentence-transformers model, as embedding:MODEL. Needs the embeddings extra."""
-    return np.clip(pairs.dot(open_encoder(encoder).embed(pairs.texts.strings)), 0, 1)
+    return _cosines(pairs, encoder, np.ones(pairs.shape, bool))
 
 
 def _explain_blend(pairs: TextPairs, *, encoder: EncoderName = None, share: float | None = None) -> list[Match]:
@@ -52,11 +53,18 @@ class Blend:
     def of(cls, pairs: TextPairs, encoder: EncoderName, share: float | None) -> "Blend":
         if share is not None and not (isinstance(share, int | float) and 0 <= share <= 1):
             raise SimtextError(f"share is the model's part of the score, from 0 to 1, and not {share!r}.")
-        cosine, hybrid = embedding(pairs, encoder=encoder), Hybrid.of(pairs)
+        hybrid = Hybrid.of(pairs)
         conflict = reduce(np.maximum, hybrid.conflicts.values())
         n_units = np.maximum(np.add(*pairs.sides(hybrid.units.sizes)), TERM_UNITS)
         shares = LONG_SHARE * (1 - TERM_UNITS / n_units) if share is None else np.full(pairs.shape, share)
-        return cls(hybrid, cosine * (1 - CONFLICT_COST * conflict**2), shares)
+        return cls(hybrid, _cosines(pairs, encoder, shares > 0) * (1 - CONFLICT_COST * conflict**2), shares)
+
+
+def _cosines(pairs: TextPairs, encoder: EncoderName, is_wanted: NDArray[np.bool_]) -> Scores:
+    """Right for the wanted pairs. The model is slow, so it does not read a text that is in none of them."""
+    is_read = np.r_[is_wanted.any(axis=1), is_wanted.any(axis=0)] if pairs.is_matrix else np.tile(is_wanted, 2)
+    texts = [text if read else "" for text, read in zip(pairs.texts.strings, is_read, strict=True)]
+    return np.clip(pairs.dot(open_encoder(encoder).embed(texts)), 0, 1)
 
 
 def _whole_texts(pairs: TextPairs, similarity: float, weight: float) -> Match:

@@ -95,6 +95,14 @@ def test_the_blend_trusts_hybrid_with_terms_and_opposites(folder):
     assert halves == pytest.approx((hybrid("gout", "arthritis") + model("gout", "arthritis")) / 2)
 
 
+def test_the_blend_spares_the_model_the_pairs_that_it_has_no_share_in(folder, monkeypatch):
+    encoder, read = encoders.open_encoder(folder), []
+    embed = encoder.embed
+    monkeypatch.setattr(encoder, "embed", lambda texts: read.extend(texts) or embed(texts))
+    Similarity(f"blend:{folder}").pairs(["gout", RAISED], ["podagra", "asthma"])
+    assert set(read) - {""} == {RAISED, "asthma"}
+
+
 def test_the_end_of_a_long_text_counts(folder):
     opening = "The committee met and approved the minutes. " * 40
     gout, asthma = (opening + f"The patient has {disease}. " * 40 for disease in ("gout", "asthma"))
