@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spacy_simtext.errors import SimtextError, SimtextWarning, unknown_choice
-from spacy_simtext.evaluation.metrics import precision_recall_f1
+from spacy_simtext.evaluation.metrics import average_precision, precision_recall_f1
 from spacy_simtext.files.columns import Names
 from spacy_simtext.files.tables import read_table
 from spacy_simtext.files.text import Location
@@ -126,11 +126,6 @@ def best_clusters(
         scores = precision_recall_f1(int(shared[best].sum()), int(sizes[others[best]].sum()), len(reference))
         found.append((int(others[best[0]]) if len(best) else None, *scores))
     return found
-
-
-def average_precision(ranked: Iterable[str], relevant: Collection[str]) -> float:
-    ranks = [rank for rank, term in enumerate(ranked, 1) if term in relevant]
-    return sum(n_found / rank for n_found, rank in enumerate(ranks, 1)) / max(len(relevant), 1)
 
 
 def draw_seeds(reference: Reference, n_seeds: int) -> list[str]:

@@ -1,5 +1,6 @@
-"""Correlations with bootstrap intervals, and precision, recall and F1."""
+"""Correlations with bootstrap intervals, precision, recall and F1, and average precision."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,11 @@ class Correlation:
 def precision_recall_f1(n_right: int, n_found: int, n_gold: int) -> tuple[float, float, float]:
     """Each is 0 where it would divide by 0."""
     return n_right / max(n_found, 1), n_right / max(n_gold, 1), 2 * n_right / max(n_found + n_gold, 1)
+
+
+def average_precision(ranked: Iterable[str], relevant: Collection[str]) -> float:
+    ranks = [rank for rank, item in enumerate(ranked, 1) if item in relevant]
+    return sum(n_found / rank for n_found, rank in enumerate(ranks, 1)) / max(len(relevant), 1)
 
 
 class Sample:

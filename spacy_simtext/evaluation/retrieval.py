@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from spacy_simtext.errors import SimtextError
 from spacy_simtext.evaluation.beir import Collection
+from spacy_simtext.evaluation.metrics import average_precision
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.search.index import Index
 
@@ -42,7 +43,7 @@ def score_ranking(documents: Sequence[str], grades: Mapping[str, float]) -> Retr
         ndcg_10=_discounted(gains[:10]) / _discounted(ideal[:10]),
         precision_10=sum(rank <= 10 for rank in ranks) / 10,
         recall_100=sum(rank <= 100 for rank in ranks) / len(relevant),
-        map=sum(n_found / rank for n_found, rank in enumerate(ranks, 1)) / len(relevant),
+        map=average_precision(documents, relevant),
         mrr=1 / ranks[0],
     )
 

@@ -2,13 +2,12 @@
 
 import json
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from typing import Any, TextIO
 
-from spacy_simtext.errors import SimtextWarning
+from spacy_simtext.files.text import warn
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -112,7 +111,7 @@ def _quoted(text: str) -> str:
 def warn_of_other_keys(columns: Sequence[str], rows: Rows) -> None:
     for key in sorted(set().union(*rows).difference(columns)):
         message = f'The key "{key}" first appears after the header was written. Write JSON Lines to keep it.'
-        warnings.warn(message, SimtextWarning, stacklevel=1)
+        warn(message)
 
 
 def cell_text(value: Any) -> str:

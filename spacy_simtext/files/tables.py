@@ -10,7 +10,6 @@ from itertools import chain, islice
 from spacy_simtext.errors import SimtextError, file_error
 from spacy_simtext.files import workbook
 from spacy_simtext.files.columns import (
-    TERM,
     TEXT,
     TEXT_PAIR,
     Names,
@@ -160,12 +159,6 @@ def read_table(
     """The whole of `open_table`."""
     with open_table(path, *needs, columns=columns, sheet=sheet, header=header) as stream:
         return stream.read()
-
-
-def read_list(path: Location, *, column: str | None = None, sheet: str | None = None, header: bool = True) -> list[str]:
-    """The terms of a list or of a table's column, in order, without blank ones."""
-    table = read_table(path, TERM, columns=[column] if column else [], sheet=sheet, header=header)
-    return [term for term in table.texts() if term]
 
 
 def read_corpus(path: Location) -> list[str]:

@@ -3,7 +3,6 @@
 import gzip
 import os
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -11,9 +10,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
-from spacy_simtext.errors import SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice
 from spacy_simtext.files.formats import Rows, write_rows
-from spacy_simtext.files.text import STDIN, Location, plain_suffix
+from spacy_simtext.files.text import STDIN, Location, plain_suffix, warn
 from spacy_simtext.storage import atomic_path
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
@@ -82,7 +81,7 @@ def output_path(path: Location, *, inputs: Iterable[Location] = ()) -> Iterator[
         stem, dot, suffixes = path.name.partition(".")
         target = next(other for n in count(2) if not (other := path.with_name(f"{stem} ({n}){dot}{suffixes}")).exists())
         message = f'{path} is read-only or open in another program, so the result goes to "{target}".'
-        warnings.warn(message, SimtextWarning, stacklevel=3)
+        warn(message)
     with atomic_path(target) as scratch:
         try:
             scratch.touch()

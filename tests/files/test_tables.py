@@ -11,7 +11,7 @@ import pytest
 from spacy_simtext.errors import SimtextError, SimtextWarning
 from spacy_simtext.files import text, workbook
 from spacy_simtext.files.columns import TERM, TEXT, TEXT_PAIR
-from spacy_simtext.files.tables import open_table, read_list, read_table
+from spacy_simtext.files.tables import open_table, read_table
 
 pytestmark = pytest.mark.filterwarnings("error::spacy_simtext.errors.SimtextWarning")
 
@@ -40,6 +40,10 @@ def save_workbook(tmp_path):
         return tmp_path / "book.xlsx"
 
     return save_workbook
+
+
+def terms_of(path, **options):
+    return read_table(path, TERM, **options).texts()
 
 
 def pairs_of(path, **options):
@@ -77,15 +81,15 @@ def test_text_above_the_header_is_left_out_aloud(save, above):
 
 def test_a_cell_that_reads_like_a_column_name_is_no_header(save):
     with pytest.warns(SimtextWarning, match="took this row"):
-        assert read_list(save("Event\ngout\nasthma\nname\ncough\n")) == ["gout", "asthma", "name", "cough"]
+        assert terms_of(save("Event\ngout\nasthma\nname\ncough\n")) == ["gout", "asthma", "name", "cough"]
 
 
 def test_comments_totals_and_code_fences_are_no_terms(save):
     with pytest.warns(SimtextWarning, match=":4: this is the header"):
-        assert read_list(save("# Exported: today\n# Site: 4\n# Rows: 1\nterm\ngout\n")) == ["gout"]
+        assert terms_of(save("# Exported: today\n# Site: 4\n# Rows: 1\nterm\ngout\n")) == ["gout"]
     with pytest.warns(SimtextWarning, match=":4: this row of totals is left out"):
-        assert read_list(save("term,n\nTotal,1\ngout,2\nGrand Total,3\n")) == ["Total", "gout"]
-    assert read_list(save("```csv\nterm\ngout\n```\n")) == ["gout"]
+        assert terms_of(save("term,n\nTotal,1\ngout,2\nGrand Total,3\n")) == ["Total", "gout"]
+    assert terms_of(save("```csv\nterm\ngout\n```\n")) == ["gout"]
 
 
 def test_byte_order_mark_and_semicolons(save):
@@ -122,11 +126,11 @@ def test_tsv_quoted_by_a_spreadsheet(save):
 
 @pytest.mark.parametrize("name", ["terms.txt", "terms.csv"])
 def test_commas_within_the_terms_of_a_list(save, name):
-    assert read_list(save("Term\nPain, chest\nPain, back\n\n gout \n", name)) == ["Pain, chest", "Pain, back", "gout"]
+    assert terms_of(save("Term\nPain, chest\nPain, back\n\n gout \n", name)) == ["Pain, chest", "Pain, back", "gout"]
 
 
 def test_a_plain_list_has_no_header(save):
-    assert read_list(save('Pain, chest\n"Pain, back\n', "terms.txt")) == ["Pain, chest", '"Pain, back']
+    assert terms_of(save('Pain, chest\n"Pain, back\n', "terms.txt")) == ["Pain, chest", '"Pain, back']
 
 
 def test_columns_by_count_name_or_number(save):
@@ -170,18 +174,23 @@ def test_a_missing_file_gets_the_nearest_name(save):
         read_table(save("", "pairs.csv").with_name("pair.csv"))
 
 
+def test_the_longest_texts_and_lists_that_users_bring(save):
+    long, terms = "gout, " * 2_000_000 + "x", [f"term {number}" for number in range(100_000)]
+    assert pairs_of(save(f'text1,text2\n"{long}",b\n')) == [(long, "b")]
+    assert terms_of(save("\n".join(terms), "terms.txt")) == terms
+
+
 def test_limits(save, save_workbook, monkeypatch):
-    assert len(read_table(save(f'text,n\n"{"a" * 200_000}",1\n'), TEXT).texts()[0]) == 200_000
     monkeypatch.setattr(text, "MAX_TEXT_LENGTH", 10)
     with pytest.raises(SimtextError, match=":2: a text may hold at most 10 characters"):
-        read_list(save("short\nrather too long\n", "terms.txt"))
+        terms_of(save("short\nrather too long\n", "terms.txt"))
     with pytest.raises(SimtextError, match="at most 10 characters"):
         text.read_text(save("short\nshort\n", "note.txt"))
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(SimtextError, match="may unpack to 100 bytes"):
-        read_list(save_workbook(Terms=[["term"]]))
+        terms_of(save_workbook(Terms=[["term"]]))
     with pytest.raises(SimtextError, match="may unpack to 100 bytes"):
-        read_list(save(gzip.compress(bytes(101)), "terms.xls.gz"))
+        terms_of(save(gzip.compress(bytes(101)), "terms.xls.gz"))
 
 
 def test_json_and_parquet_keep_types(save, tmp_path):
@@ -212,11 +221,11 @@ def test_workbook_cells_read_as_shown(save_workbook):
 
 def test_choice_of_sheet(save_workbook):
     path = save_workbook(Spring=[["term"], ["gout"]], Autumn=[["term"], ["asthma"]])
-    assert read_list(path, sheet="autumn") == ["asthma"]
+    assert terms_of(path, sheet="autumn") == ["asthma"]
     with pytest.warns(SimtextWarning, match='read the sheet "Spring", not "Autumn"'):
-        assert read_list(path) == ["gout"]
+        assert terms_of(path) == ["gout"]
     with pytest.raises(SimtextError, match='Did you mean "Autumn"'):
-        read_list(path, sheet="Autum")
+        terms_of(path, sheet="Autum")
 
 
 def test_numbers(save):

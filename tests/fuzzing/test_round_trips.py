@@ -12,7 +12,8 @@ from spacy_simtext.evaluation.pubtator import read_pubtator
 from spacy_simtext.files.collections import open_collection
 from spacy_simtext.files.columns import TEXT_PAIR
 from spacy_simtext.files.tables import read_table
-from spacy_simtext.ontology.readers import Release, delimited, read
+from spacy_simtext.ontology.readers import Release, delimited
+from spacy_simtext.ontology.readers.obo import read_obo
 
 quick = settings(max_examples=30)
 LINE_ENDS = st.sampled_from(["\n", "\r\n"])
@@ -59,7 +60,8 @@ def test_obo_escapes(save, name, synonym, trailer, end):
 
     plain, quoted = escaped(name, r"[\\!{]"), escaped(synonym, r'[\\"]')
     lines = ["[Term]", "id: X:1", f"name: {plain}{trailer}", f'synonym: "{quoted}" EXACT []{trailer}']
-    assert read(save("a.obo", lines, end))["names"].rows() == [("X:1", name, "preferred"), ("X:1", synonym, "exact")]
+    records = read_obo(Release(save("a.obo", lines, end)))
+    assert records["names"].rows() == [("X:1", name, "preferred"), ("X:1", synonym, "exact")]
 
 
 @quick

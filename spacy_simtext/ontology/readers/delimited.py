@@ -115,7 +115,7 @@ class Layout:
             return block.decode(self.encoding)
         except UnicodeDecodeError as error:
             line += block.count(b"\n", 0, error.start)
-            raise file_error(path, f"this is not {self.encoding} text, as the format requires.", line=line) from error
+            raise file_error(path, f"this is not {self.encoding} text. {AS_DOWNLOADED}", line=line) from error
 
 
 def _check_numbers(path: str, line: int, block: bytes, table: pl.DataFrame, headings: Mapping[str, str]) -> None:

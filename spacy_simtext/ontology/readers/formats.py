@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
-from os import PathLike
 from typing import Any, TypeVar
 
 from spacy_simtext.errors import SimtextWarning, file_error, unknown_choice
@@ -84,15 +83,6 @@ def reader_for(release: Release, format: str | None = None) -> Reader:
     if not fitting and not known[FALLBACK].recognises(release):
         raise file_error(release.path, f"no terminology was found here. The formats are: {', '.join(known)}.")
     return fitting[0] if fitting else known[FALLBACK]
-
-
-def read(path: str | PathLike[str], *, format: str | None = None, **options: Any) -> Records:
-    """The records of a file, a folder or a zip. `options` are those of the format's reader."""
-    release = Release(path)
-    reader = reader_for(release, format)
-    for option in options.keys() - set(reader.options):
-        raise unknown_choice(f"option of the {reader.name} reader,", option, reader.options)
-    return reader.read(release, **options)
 
 
 @cache

@@ -2,12 +2,12 @@
 
 import codecs
 import json
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, file_error
+from spacy_simtext.files.text import warn
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.delimited import Layout
 from spacy_simtext.ontology.readers.formats import ontology_reader
@@ -108,7 +108,7 @@ def _add_lowest_level_terms(files: _Files, rows: Rows, terms: set[str]) -> dict[
     _check_complete(files, below.keys() - terms, "that llt.asc names are not in pt.asc")
     if missing := terms - below.keys():
         message = f"llt.asc has no row for {len(missing):,} PTs, such as {min(missing)}: it may be cut off."
-        warnings.warn(message, SimtextWarning, stacklevel=2)
+        warn(message)
     rows["attributes"] += [(_id(term), "llts", json.dumps(llts, ensure_ascii=False)) for term, llts in below.items()]
     return pt_of
 

@@ -4,13 +4,13 @@ Only owlready2's parsers are used, never its `load`, which downloads imports and
 """
 
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from xml.parsers.expat import ExpatError
 
-from spacy_simtext.errors import SimtextWarning, file_error, require
+from spacy_simtext.errors import file_error, require
+from spacy_simtext.files.text import warn
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.codes import curie
 from spacy_simtext.ontology.readers.formats import ontology_reader
@@ -42,7 +42,7 @@ def read_owl(release: Release, *, language: str = "en") -> Records:
         message = (
             f"Imports are not followed: {', '.join(imports[:3])}. Build from those files too, or from a merged one."
         )
-        warnings.warn(message, SimtextWarning, stacklevel=2)
+        warn(message)
     version = graph.value(about, "versionInfo") or graph.value(about, "versionIRI")
     properties = {name: graph.value(name, "label") for name in {name for term in terms for name, _ in term.relations}}
     records = term_records(Source(release.name, version, graph.value(about, "license")), terms, properties)

@@ -1,13 +1,13 @@
 """The UMLS Metathesaurus in Rich Release Format. Only MRCONSO is needed."""
 
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import polars as pl
 
-from spacy_simtext.errors import SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice
+from spacy_simtext.files.text import warn
 from spacy_simtext.ontology.frames import (
     among,
     definitions_from_relations,
@@ -101,7 +101,7 @@ class _Reader:
                 message = (
                     f"{name}.RRF has {n_rows:,} rows, but MRFILES.RRF lists {int(listed):,}: it is cut off or filtered."
                 )
-                warnings.warn(message, SimtextWarning, stacklevel=2)
+                warn(message)
 
     def _from(self, vocabularies: Collection[str]) -> pl.Expr:
         """Whether a row is from one of these, or from any source if none is given."""
@@ -146,7 +146,7 @@ class _Reader:
         """A row says what its second concept is to its first. Each link is listed in both directions."""
         if not self.release.find(r"MRREL\.RRF"):
             advice = " Name the folder that holds it." if self.release.is_one_file else ""
-            warnings.warn(f"Without MRREL.RRF there is no hierarchy.{advice}", SimtextWarning, stacklevel=2)
+            warn(f"Without MRREL.RRF there is no hierarchy.{advice}")
         rela, is_parent = pl.col("rela"), pl.col("rel") == "PAR"
         is_attribute = (rela.str.starts_with("has_") & ~rela.is_in(NOT_ATTRIBUTES)) | rela.is_in(OTHER_ATTRIBUTES)
         is_attribute &= (pl.col("rel") == "RO") & self._from(["SNOMEDCT"]) & self._from(self.hierarchy) & _IN_USE

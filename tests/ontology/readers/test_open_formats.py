@@ -5,7 +5,7 @@ import pytest
 
 from spacy_simtext import Linker, Ontology, SimtextError, SimtextWarning, ontology_reader
 from spacy_simtext.ontology.model import Name, Source, TypedRelation
-from spacy_simtext.ontology.readers import Records, read
+from spacy_simtext.ontology.readers import Records, formats
 from spacy_simtext.ontology.readers.codes import cross_reference, curie, relation_name
 from spacy_simtext.ontology.readers.wordnet import find_wordnet, open_wordnet
 
@@ -314,7 +314,6 @@ def test_installed_wordnet_opens():
 
 
 def test_a_reader_of_ones_own(build, write, monkeypatch):
-    formats = sys.modules["spacy_simtext.ontology.readers.formats"]
     monkeypatch.setattr(formats, "_readers", formats.formats())
 
     @ontology_reader("words", recognises=lambda release: release.find(r".*\.words"))
@@ -328,9 +327,9 @@ def test_a_reader_of_ones_own(build, write, monkeypatch):
     path = write("my.words", "gout\nasthma\n")
     assert build(path, prefix="V").label("V:2") == "asthma"
     with pytest.raises(SimtextError, match='Did you mean "words"'):
-        read(path, format="wods")
-    with pytest.raises(SimtextError, match='Did you mean "prefix"'):
-        read(path, prefx="V")
+        build(path, format="wods")
+    with pytest.raises(SimtextError, match='"prefx" does not apply to words'):
+        build(path, prefx="V")
 
 
 def test_a_folder_of_several_releases_or_none(build, write, tmp_path):
