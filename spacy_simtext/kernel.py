@@ -37,7 +37,9 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.said and started.data["dispatcher"].py_func.__module__.startswith("spacy_simtext"):
             self.said = True
-            first_run_log.info("Compiling numeric code for this machine. This happens once and takes some seconds.")
+            first_run_log.info(
+                "Compiling numeric code for this machine. Each feature does this once, for some seconds."
+            )
 
     def on_end(self, ended: Any) -> None:
         """Only the start is announced."""

@@ -99,10 +99,10 @@ class Linker:
         surfaces = [joined[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         offsets, negated = words.character_starts[:-1].repeat(sizes), links.cue[:, 0] >= 0
         cues: list[str | None] = [None] * len(rows)
-        for at, (first, stop) in zip(negated.nonzero()[0].tolist(), links.cue[negated].tolist(), strict=True):
-            cues[at] = joined[words.start[first] : words.end[stop - 1]]
+        for at in negated.nonzero()[0].tolist():
+            cues[at] = joined[words.start[links.cue[at, 0]] : words.end[links.cue[at, 1] - 1]]
         if new := list(set(rows).difference(self._labels)):
-            self._ids.update(zip(new, self.ontology.ids(np.array(new)), strict=True))
+            self._ids.update(zip(new, self.ontology.store.ids(np.array(new)), strict=True))
             self._labels.update(zip(new, self.ontology.store.labels(np.array(new)), strict=True))
         fields = zip(
             (starts - offsets).tolist(),

@@ -116,10 +116,11 @@ def with_drug_effects(
         return matches
     spelling, lasts = words.spelling.copy(), matches.table["stop"][chemicals].astype(np.int64) - 1
     spelling[lasts] = len(words.traits)
-    as_drugs = replace(words, spelling=spelling, traits=np.frombuffer(bytearray(words.traits) + _drug(), TRAITS))
+    traits = np.frombuffer(bytearray(words.traits.tobytes() + _drug()), TRAITS)
+    as_drugs = replace(words, spelling=spelling, traits=traits)
     runs = lexicon.find_runs(as_drugs, lasts)
     if len(runs := runs[runs[:, 1] - runs[:, 0] > 1]):
-        ends_in_noun = as_drugs.traits["flags"][spelling[runs[:, 1] - 1]] & ADJECTIVE == 0  # not "steroid-dependent"
+        ends_in_noun = traits["flags"][spelling[runs[:, 1] - 1]] & ADJECTIVE == 0  # not "steroid-dependent"
         runs = np.unique(runs[ends_in_noun], axis=0)
     if not len(runs) or not len(found := lexicon.look_up(as_drugs, runs, is_disease)):
         return matches

@@ -19,7 +19,7 @@ def negation_scopes(words: Words) -> Array:
     n_words = len(words.spelling)
     roles, cue_stops = np.zeros(n_words, np.int8), np.empty(n_words, np.int64)
     _find_cues(words.traits, words.spelling, words.gap, *_cue_trie(), roles, cue_stops)
-    scopes = np.full((n_words, 2), -1, np.int32)
+    scopes = np.empty((n_words, 2), np.int32)
     _mark_scopes(words.traits, words.spelling, words.gap, roles, cue_stops, scopes)
     return scopes
 
@@ -82,6 +82,8 @@ def _find_cues(
 
 @kernel
 def _mark_scopes(traits: Array, spelling: Array, gap: Array, roles: Array, cue_stops: Array, scopes: Array) -> None:
+    for word in range(len(scopes)):
+        scopes[word, 0] = scopes[word, 1] = -1
     for cue in range(len(spelling)):
         role, stop = roles[cue], cue_stops[cue]
         if not cues.FORWARD <= role <= cues.SUFFIX:

@@ -2,13 +2,12 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache
 from itertools import repeat
 
 import numpy as np
 import Stemmer
 
-from spacy_simtext.kernel import Array
+from spacy_simtext.kernel import Array, kernel
 from spacy_simtext.text.derivation import BROADER_HEADS, NEAR_SYNONYMS, NOUN_OF, SALTS, compound_parts, derive
 from spacy_simtext.text.frequencies import bundled_counts
 from spacy_simtext.text.function_words import CONJUNCTIONS, FUNCTION_WORDS, GLUE_WORDS, PREPOSITIONS
@@ -80,7 +79,7 @@ class _Memory:
                 self._forget()
             rows = np.fromiter(map(self._rows.get, spellings, repeat(0)), np.int64, len(spellings))
             if np.count_nonzero(rows) < len(rows):
-                missing = np.flatnonzero(rows == 0)
+                missing = (rows == 0).nonzero()[0]
                 rows[missing] = self._learn([spellings[at] for at in missing.tolist()])
             return self._traits.take(rows), self._forms.take(rows)
 
@@ -110,32 +109,40 @@ def traits_of(spellings: Sequence[str]) -> tuple[Array, list[str]]:
 
 def _work_out(spellings: list[str]) -> tuple[Array, list[str]]:
     forms = [normal_form(spelling) for spelling in spellings]
-    described = [_describe(spelling, form) for spelling, form in zip(spellings, forms, strict=True)]
-    exact, lemmas, roots, senses, second_senses, flags, families = zip(*described, strict=True)
-    # A stemmer must not be shared between threads, and costs little to make.
-    stems = Stemmer.Stemmer("english", 0).stemWords([NOUN_OF.get(lemma, lemma) for lemma in lemmas])
-    hashes = hash_strings([*exact, *lemmas, *stems, *roots, *senses, *second_senses, *forms]).reshape(7, -1)
-    traits, keys = np.zeros(len(spellings), TRAITS), hashes[4:6]
-    traits["exact"], traits["lemma"], traits["stem"], traits["root"] = hashes[:4]
-    traits["sense"], traits["form"] = keys[0] + keys[1], hashes[-1]
-    narrow, broad = _broader_keys()
-    at = narrow.searchsorted(keys).clip(max=len(narrow) - 1)
-    is_narrow = narrow[at] == keys
-    traits["key"], traits["second_key"] = np.where(is_narrow, broad[at], keys)
-    is_ordinary = bundled_counts("lower_case").of(hashes[-1]) > 0
-    traits["flags"] = np.array(flags) | ORDINARY * is_ordinary | NARROW_HEAD * (is_narrow[0] | is_narrow[1])
-    traits["cue_word"] = [CUE_WORDS.get(form, 0) for form in forms]
-    traits["n_abstracts"] = np.minimum(bundled_counts("stem").of(traits["stem"]), np.iinfo(np.uint16).max)
-    traits["families"] = families
-    traits["polarity"] = [polarity(lemma) for lemma in lemmas]
+    readings: list[str] = []
+    facts: list[int] = []
+    stem = Stemmer.Stemmer("english", 0).stemWord  # one must not be shared between threads, and costs little to make
+    for spelling, form in zip(spellings, forms, strict=True):
+        exact, lemma, root, sense, second_sense, flags, families = _describe(spelling, form)
+        key, second_key = _KEY_OF_SENSE.get(sense, sense), _KEY_OF_SENSE.get(second_sense, second_sense)
+        flags |= NARROW_HEAD * (key != sense or second_key != second_sense)
+        readings += exact, form, lemma, stem(NOUN_OF.get(lemma, lemma)), root, sense, key, second_key, second_sense
+        facts += flags, CUE_WORDS.get(form, 0), families, polarity(lemma)
+    traits, hashes = np.zeros(len(forms), TRAITS), hash_strings(readings).reshape(len(forms), -1)
+    lower_case, stems = bundled_counts("lower_case"), bundled_counts("stem")
+    _fill(hashes, np.array(facts, np.int64).reshape(len(forms), -1), lower_case.keys, stems.keys, stems.counts, traits)
     return traits, forms
 
 
-@cache
-def _broader_keys() -> tuple[Array, Array]:
-    """The sorted senses of narrow heads, and the keys that they take."""
-    narrow, broad = hash_strings([*_KEY_OF_SENSE]), hash_strings([*_KEY_OF_SENSE.values()])
-    return np.sort(narrow), broad[narrow.argsort()]
+@kernel
+def _fill(hashes: Array, facts: Array, ordinary_forms: Array, stems: Array, counts: Array, traits: Array) -> None:
+    for row in range(len(traits)):
+        word, hashed, fact = traits[row], hashes[row], facts[row]
+        word.exact, word.form, word.lemma, word.stem, word.root = hashed[0], hashed[1], hashed[2], hashed[3], hashed[4]
+        word.sense, word.key, word.second_key = hashed[5] + hashed[8], hashed[6], hashed[7]
+        word.flags = fact[0] | ORDINARY * (_place(ordinary_forms, word.form) >= 0)
+        word.cue_word, word.families, word.polarity = fact[1], fact[2], fact[3]
+        place = _place(stems, word.stem)
+        word.n_abstracts = min(counts[place], 0xFFFF) if place >= 0 else 0
+
+
+@kernel
+def _place(ascending: Array, key: np.uint64) -> int:
+    """Or -1, if it is not there."""
+    low, size = 0, len(ascending)
+    while size > 1:
+        low, size = low + (size >> 1) * (ascending[low + (size >> 1)] <= key), size - (size >> 1)
+    return low if size and ascending[low] == key else -1
 
 
 def _describe(spelling: str, form: str) -> tuple[str, str, str, str, str, int, int]:
