@@ -102,7 +102,7 @@ class Linker:
         for at in negated.nonzero()[0].tolist():
             cues[at] = joined[words.start[links.cue[at, 0]] : words.end[links.cue[at, 1] - 1]]
         if new := list(set(rows).difference(self._labels)):
-            self._ids.update(zip(new, self.ontology.store.ids(np.array(new)), strict=True))
+            self._ids.update(zip(new, self.ontology.ids(np.array(new)), strict=True))
             self._labels.update(zip(new, self.ontology.store.labels(np.array(new)), strict=True))
         fields = zip(
             (starts - offsets).tolist(),

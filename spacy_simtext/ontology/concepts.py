@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from spacy_simtext.kernel import Array
 
 MAX_IDS_SEARCHED = 500_000  # for the nearest spelling of an unknown id
+IDS_WORTH_A_KERNEL = 50_000
+IDS_READ_FOR_ONE_FOUND = 12  # in the same time
 
 
 class ConceptLookup:
@@ -39,12 +41,20 @@ class ConceptLookup:
         if isinstance(concepts, str):
             raise SimtextError(f'Expected several ids, but got the one string "{concepts}". Put it in a list.')
         ids = concepts if isinstance(concepts, list | tuple) else list(concepts)
+        if len(ids) < IDS_WORTH_A_KERNEL:
+            return self._look_up(ids)
+        from spacy_simtext.ontology.repeats import without_repeats
+
+        fewer, places = without_repeats(ids, len(self))
+        return self._look_up(fewer).take(places)
+
+    def _look_up(self, ids: Sequence[str]) -> "Array":
         try:
             return np.fromiter(map(self._rows.__getitem__, ids), np.int64, len(ids))
         except KeyError:
             if unknown := self._learn([concept for concept in dict.fromkeys(ids) if concept not in self._rows]):
                 raise self._unknown(unknown[0]) from None
-            return self.rows(ids)
+            return self._look_up(ids)
 
     def ids(self, rows: "Array") -> list[str]:
         """The ids of rows, which are then quick to look up again."""
@@ -161,6 +171,9 @@ class ConceptLookup:
 
     def _learn(self, concepts: Sequence[str]) -> list[str]:
         """Remember the rows of these ids, and return those that name no single concept."""
+        if len(concepts) * IDS_READ_FOR_ONE_FOUND > len(self):
+            self.ids(np.arange(len(self)))
+            concepts = [concept for concept in concepts if concept not in self._rows]
         unknown = []
         for concept, matches in zip(concepts, self._matches(concepts), strict=True):
             rows = {row for kind, row in matches if kind != stored.XREF}
