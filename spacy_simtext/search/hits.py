@@ -8,6 +8,7 @@ import numpy as np
 
 from spacy_simtext.files.collections import Document
 from spacy_simtext.kernel import Array
+from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.search.analysis import Analysis
 
 if TYPE_CHECKING:
@@ -81,46 +82,58 @@ class Search:
         return explained[1][at]
 
     def _explain(self, positions: Sequence[int]) -> Iterator[tuple[Reason, ...]]:
-        linker = self.index.linker
-        analysis = Analysis.of([self._query, *map(self.index.contents.text, positions)], linker)
-        stems, spellings = analysis.words.traits["stem"][analysis.spelling], analysis.words.spellings
+        """The query is text 0 of the analysis."""
+        analysis = Analysis.of([self._query, *map(self.index.contents.text, positions)], self.index.linker)
         added = self.index.postings.keys[self._feedback[self._feedback >= 0]].tolist()
-        is_wanted = np.isin(stems, np.array([*stems[: analysis.starts[1]], *added], np.uint64))
-        mentions, links = linker.mentions(analysis.links), analysis.links
-
-        def words_of(text: int) -> dict[int, str]:
-            at = analysis.starts[text] + np.flatnonzero(is_wanted[analysis.starts[text] : analysis.starts[text + 1]])
-            words: dict[int, str] = {}
-            for stem, spelling in zip(stems[at].tolist(), analysis.spelling[at].tolist(), strict=True):
-                words.setdefault(stem, spellings[spelling])
-            return words
-
-        def concepts_of(text: int) -> dict[int, str]:
-            rows = links.row[links.text_starts[text] : links.text_starts[text + 1]].tolist()
-            concepts: dict[int, str] = {}
-            for row, mention in zip(rows, mentions[text], strict=True):
-                concepts.setdefault(row, " ".join(mention.text.split()))
-            return concepts
-
-        asked_words, asked_concepts = words_of(0), concepts_of(0)
-        asked_mentions = slice(links.text_starts[1])
-        spans = analysis.content.searchsorted([links.first[asked_mentions], links.stop[asked_mentions]]).T.tolist()
-        stems_of = {
-            row: set(stems[slice(*span)].tolist()) for row, span in zip(links.row.tolist(), spans, strict=False)
-        }
-        ancestors = linker.ontology.store.ancestors.take(distinct := np.unique(links.row))
-        is_asked = np.isin(ancestors.items, list(asked_concepts))
-        above: dict[int, list[int]] = {}
-        for row, asked in zip(distinct[ancestors.owners[is_asked]].tolist(), ancestors.items[is_asked], strict=True):
-            above.setdefault(row, []).append(int(asked))
-        for text in range(1, len(positions) + 1):
-            words, concepts = words_of(text), concepts_of(text)
+        asked_words, *found_words = _words_by_stem(analysis, added)
+        asked_concepts, *found_concepts = _mentions_under_query(analysis, self.index.ontology)
+        named_by = _stems_of_query_concepts(analysis)
+        for words, concepts in zip(found_words, found_concepts, strict=True):
             reasons = [Reason("word", word, words[stem]) for stem, word in asked_words.items() if stem in words]
-            for row, found in concepts.items():
-                for asked in above.get(row, ()):
-                    # A concept that the shared words name already tells nothing new.
-                    if asked != row or not stems_of[asked] <= words.keys():
-                        reasons.append(Reason("synonym" if asked == row else "narrower", asked_concepts[asked], found))
+            for (row, asked), found in concepts.items():
+                # A concept that the shared words name already tells nothing new.
+                if asked != row or not named_by[asked] <= words.keys():
+                    kind = "synonym" if asked == row else "narrower"
+                    reasons.append(Reason(kind, asked_concepts[asked, asked], found))
             # The best hits hold the added words as a matter of course, so these explain only the others.
-            shared = [words[stem] for stem in added if stem in words][:MAX_FEEDBACK_SHOWN]
-            yield tuple(reasons or (Reason("feedback", "", word) for word in shared))
+            shared = () if reasons else [words[stem] for stem in added if stem in words][:MAX_FEEDBACK_SHOWN]
+            yield (*reasons, *(Reason("feedback", "", word) for word in shared))
+
+
+def _words_by_stem(analysis: Analysis, added: list[int]) -> list[dict[int, str]]:
+    """For each text, its first word for each stem that is the query's or was `added` to it."""
+    stems, spellings = analysis.words.traits["stem"], analysis.words.spellings
+    wanted = np.concatenate([stems[analysis.spelling[: analysis.starts[1]]], np.array(added, np.uint64)])
+    at = _is_among(stems, wanted).take(analysis.spelling).nonzero()[0]
+    texts, spelling = analysis.starts.searchsorted(at, "right") - 1, analysis.spelling[at]
+    found: list[dict[int, str]] = [{} for _ in analysis.words.texts]
+    for text, stem, number in zip(texts.tolist(), stems[spelling].tolist(), spelling.tolist(), strict=True):
+        found[text].setdefault(stem, spellings[number])
+    return found
+
+
+def _mentions_under_query(analysis: Analysis, ontology: Ontology) -> list[dict[tuple[int, int], str]]:
+    """For each text, its first mention for each pair of a concept's row and a row of the query at or above that."""
+    words, links, joined = analysis.words, analysis.links, "".join(analysis.words.texts)
+    above = ontology.store.ancestors.take(links.row)
+    is_asked = _is_among(above.items, links.row[: links.text_starts[1]])
+    at = above.owners[is_asked]
+    columns = links.text_starts.searchsorted(at, "right") - 1, links.row[at], above.items[is_asked]
+    spans = words.start[links.first[at]], words.end[links.stop[at] - 1]
+    found: list[dict[tuple[int, int], str]] = [{} for _ in words.texts]
+    for text, row, asked, start, end in np.array([*columns, *spans]).T.tolist():
+        found[text].setdefault((row, asked), " ".join(joined[start:end].split()))
+    return found
+
+
+def _stems_of_query_concepts(analysis: Analysis) -> dict[int, set[int]]:
+    links, n_asked = analysis.links, analysis.links.text_starts[1]
+    stems = analysis.words.traits["stem"][analysis.spelling[: analysis.starts[1]]].tolist()
+    spans = analysis.content.searchsorted([links.first[:n_asked], links.stop[:n_asked]]).T.tolist()
+    return {row: set(stems[first:stop]) for row, (first, stop) in zip(links.row[:n_asked].tolist(), spans, strict=True)}
+
+
+def _is_among(values: Array, few: Array) -> Array:
+    """`np.isin`, without its fixed cost."""
+    few = np.sort(few)
+    return few.searchsorted(values) < few.searchsorted(values, "right")
