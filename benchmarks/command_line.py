@@ -3,16 +3,17 @@
 python benchmarks/command_line.py DATA_FOLDER [startup] [jobs] [memory] [rates] [dask]
 """
 
-import gzip
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,17 +31,20 @@ class Cost(NamedTuple):
         return f"{self.seconds:6.2f} s  {self.cpu_seconds:6.2f} s of CPU  {self.megabytes:4.0f} MB"
 
 
-def run(*arguments: object) -> Cost:
-    """CPU time counts the workers too, and memory is the peak of the largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+def run(*arguments: object, cap: int | None = None) -> Cost:
+    """CPU time counts the workers too, and memory is the peak of the largest process.
+
+    `cap` is the most bytes that a process may allocate. Files that it maps do not count.
+    """
+    start, limit = time.perf_counter(), partial(resource.setrlimit, resource.RLIMIT_DATA, (cap, cap)) if cap else None
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, preexec_fn=limit)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"Failed: {arguments}")
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def startup() -> None:
+def startup(folder: Path, texts: list[str]) -> None:
     commands = {
         "import spacy": ("-c", "import spacy"),
         "compare": (*SIMTEXT, "compare", "heart attack", "acute myocardial infarction"),
@@ -52,16 +56,32 @@ def startup() -> None:
 
 
 def write_pairs(path: Path, texts: list[str], n_rows: int) -> Path:
-    choose = random.Random(0).choice
+    """Of the texts' sentences."""
+    choose, sentences = random.Random(0).choice, [" ".join(part.split()) for text in texts for part in text.split(". ")]
     with path.open("w", encoding="utf-8") as file:
         file.write("text1\ttext2\n")
-        file.writelines(f"{choose(texts)}\t{choose(texts)}\n" for _ in range(n_rows))
+        file.writelines(f"{choose(sentences)}\t{choose(sentences)}\n" for _ in range(n_rows))
     return path
 
 
-def report(pairs: Path, n_rows: int, jobs: int) -> None:
-    for command in (("link", "--input", pairs, "--column", "text1"), ("score", pairs)):
-        print(f"{f'{command[0]} {n_rows:,} rows, {jobs} jobs':32}", run(*SIMTEXT, *command, "--jobs", jobs), flush=True)
+def on_pairs(pairs: Path) -> list[tuple[object, ...]]:
+    return [("link", "--input", pairs, "--column", "text1"), ("score", pairs)]
+
+
+def memory(folder: Path, texts: list[str]) -> None:
+    for n_rows in (100_000, 1_000_000):
+        for command in on_pairs(write_pairs(folder / "pairs.tsv", texts, n_rows)):
+            print(f"{f'{command[0]} {n_rows:,} rows':32}", run(*SIMTEXT, *command, "--jobs", 1), flush=True)
+
+
+def jobs(folder: Path, texts: list[str]) -> None:
+    """The quicker of two runs, on a million rows."""
+    corpus = write_parts(folder / "corpus", texts, 1, 1_000_000) / "000.jsonl"
+    index = ("index", corpus, "-o", folder / "index")
+    for command in (*on_pairs(write_pairs(folder / "pairs.tsv", texts, 1_000_000)), index):
+        rounds = [[run(*SIMTEXT, *command, "--jobs", n_jobs) for n_jobs in (1, 2)] for _ in range(2)]
+        one, two = map(min, zip(*rounds, strict=True))
+        print(f"{command[0]:8}one {one}  two {two}  {one.seconds / two.seconds:.2f} times as fast", flush=True)
 
 
 def write_parts(folder: Path, texts: list[str], n_parts: int, n_rows: int) -> Path:
@@ -69,7 +89,8 @@ def write_parts(folder: Path, texts: list[str], n_parts: int, n_rows: int) -> Pa
     folder.mkdir()
     for part in range(n_parts):
         rows = ({"id": part * n_rows + at, "text": choose(texts), "other": choose(texts)[:100]} for at in range(n_rows))
-        (folder / f"{part:03}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        with (folder / f"{part:03}.jsonl").open("w", encoding="utf-8") as file:
+            file.writelines(json.dumps(row) + "\n" for row in rows)
     return folder
 
 
@@ -95,7 +116,7 @@ def dask(folder: Path, texts: list[str]) -> None:
 
     from spacy_simtext import Similarity, warm_up
 
-    parts = write_parts(folder / "parts", texts, 8, 8_000)
+    parts = write_parts(folder / "parts", texts, 16, 16_000)
     local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     seconds: dict[str, list[float]] = {}
     for n_workers in (1, 2):
@@ -108,27 +129,8 @@ def dask(folder: Path, texts: list[str]) -> None:
         print(f"{name:8}one worker {one:5.1f} s  two {two:5.1f} s  {one / two:.2f} times as fast")
 
 
-def main(data: Path, parts: list[str]) -> None:
-    if "startup" in parts:
-        startup()
-    with gzip.open(data / "corpora/ohsumed-abstracts.jsonl.gz", "rt", encoding="utf-8") as file:
-        sentences = [" ".join(part.split()) for line in file for part in json.loads(line)["text"].split(". ")]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "pairs.tsv"
-        if "memory" in parts:
-            report(write_pairs(path, sentences, 100_000), 100_000, jobs=1)
-        if {"memory", "jobs"} & set(parts):
-            report(write_pairs(path, sentences, 1_000_000), 1_000_000, jobs=1)
-        if "jobs" in parts:
-            report(path, 1_000_000, jobs=2)
-            corpus = write_parts(Path(folder) / "corpus", abstracts(data), 1, 200_000) / "000.jsonl"
-            for jobs in (1, 2):
-                cost = run(*SIMTEXT, "index", corpus, "-o", Path(folder) / "index", "--jobs", jobs)
-                print(f"{f'index 200,000 abstracts, {jobs} jobs':32}", cost, flush=True)
-        for part in (rates, dask):
-            if part.__name__ in parts:
-                part(Path(folder), abstracts(data))
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["startup", "jobs", "memory", "rates", "dask"])
+    known = {part.__name__: part for part in (startup, jobs, memory, rates, dask)}
+    for name in sys.argv[2:] or known:
+        with tempfile.TemporaryDirectory() as scratch:
+            known[name](Path(scratch), abstracts(Path(sys.argv[1])))

@@ -25,6 +25,7 @@ from spacy_simtext.evaluation.beir import Collection, read_beir
 from spacy_simtext.evaluation.retrieval import DEPTH, Run, mean_scores, score_run, search_collection
 
 N_QUERIES, MINILM_SAMPLE, ROUNDS = 1_000, 100, 3
+CAP = 1_000_000_000  # bytes of memory, fewer than a million abstracts have
 
 
 class Bm25s:
@@ -113,7 +114,7 @@ def million(data: Path, n_abstracts: int = 1_000_000) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         corpus, folder = Path(scratch) / "corpus.jsonl", Path(scratch) / "index"
         write_generated(corpus, abstracts(data), n_abstracts)
-        print(f"index {n_abstracts:,} abstracts ", run(*SIMTEXT, "index", corpus, "-o", folder))
+        print(f"index {n_abstracts:,} abstracts ", run(*SIMTEXT, "index", corpus, "-o", folder, "--jobs", 1, cap=CAP))
         size = sum(file.stat().st_size for file in folder.rglob("*.npy"))
         print(f"corpus {corpus.stat().st_size / 1e9:.2f} GB, index {size / 1e9:.2f} GB")
         commands = {
