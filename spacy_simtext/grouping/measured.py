@@ -25,12 +25,9 @@ class Measured:
     """A measure over the terms that it can score, which are those at `positions`.
 
     A concept measure scores the terms that align with a concept. With no measure, the list's own vectors are used.
-    A text measure counts for `share`, and those vectors for the rest.
     """
 
-    def __init__(self, space: Space, measure: str | None, options: dict[str, Any], share: float = 1) -> None:
-        if not 0 <= share <= 1:
-            raise SimtextError(f"measure_share is the measure's part of the similarity, from 0 to 1, not {share:g}.")
+    def __init__(self, space: Space, measure: str | None, options: dict[str, Any]) -> None:
         self.space, self.name, self.is_distance = space, measure or "similarity", False
         self.positions = np.arange(len(space))
         registered = get_measure(measure) if measure else None
@@ -46,9 +43,6 @@ class Measured:
         else:
             similarity = similarity_for(space, registered.name, **options)
             self.rows = lambda part: similarity.matrix(space.terms[part], space.terms)
-            if share < 1:
-                alone, vectors = self.rows, space.smoothed()
-                self.rows = lambda part: share * alone(part) + (1 - share) * (vectors[part] @ vectors.T)
 
     @property
     def unaligned(self) -> Array:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from spacy_simtext.errors import SimtextError, unknown_choice
-from spacy_simtext.grouping.candidates import MEASURE_SHARE
 from spacy_simtext.grouping.groups import Draft, Group, merged, nested, side_by_side
 from spacy_simtext.grouping.labels import labelled, named_sets
 from spacy_simtext.grouping.levels import levels
@@ -54,7 +53,6 @@ def hac(
     *,
     n_groups: int | None = None,
     measure: str | None = None,
-    measure_share: float = MEASURE_SHARE,
     linkage: str = "average",
     **measure_options: Any,
 ) -> list[Draft]:
@@ -69,7 +67,7 @@ def hac(
         return labelled([np.arange(len(space))], space, named_sets(space))
     if measure is None and linkage == "average":
         return labelled(space.tree.cut(n_groups), space, named_sets(space))
-    measured = Measured(space, measure, measure_options, measure_share)
+    measured = Measured(space, measure, measure_options)
     left, groups = measured.unaligned, []
     if len(measured.positions):
         groups = [measured.positions[part] for part in linkage_tree(measured, linkage).cut(n_groups - bool(len(left)))]
