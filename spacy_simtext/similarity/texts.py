@@ -140,10 +140,10 @@ class Texts:
     @cached_property
     def negated(self) -> Array:
         """For each word of the batch, whether a negation covers it."""
-        return self._scopes[:, 0] >= 0
+        return self.scopes[:, 0] >= 0
 
     @cached_property
-    def _scopes(self) -> Array:
+    def scopes(self) -> Array:
         return negation_scopes(self.words)
 
     def word_lists(self, level: str = "stem", *, stop_words: bool = False) -> WordLists:
@@ -170,7 +170,7 @@ class Texts:
             spans = (
                 words.start[links.first],
                 words.end[links.stop - 1],
-                cues_of(self._scopes, links.first, links.stop)[:, 0] >= 0,
+                cues_of(self.scopes, links.first, links.stop)[:, 0] >= 0,
                 links.rule != BROADER_HEAD,
             )
             return ConceptLists(Sets(links.text_starts, links.row), *spans, {}, self._statistics)

@@ -10,7 +10,8 @@ from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.pairs import ConceptPairs
 from spacy_simtext.ontology.sets import Sets
 from spacy_simtext.similarity.texts import Texts
-from spacy_simtext.text.traits import FUNCTION, LABEL
+from spacy_simtext.text.negation import IN_CUE
+from spacy_simtext.text.traits import FUNCTION, HOLLOW, LABEL
 
 # Cosines up to this count for nothing, and the rest are stretched to run from 0 to 1.
 CHANCE_COSINE = 0.25
@@ -60,7 +61,7 @@ class Units:
         mentioned, weights = 2 * items.searchsorted(concepts.mentions.items) + concepts.negated, np.empty(n_at_most)
         sizes = np.empty(len(texts), np.float32)
         n = _list_units(
-            words.text_starts, words.start, words.spelling, words.traits, entries + len(items), texts.negated, idf,
+            words.text_starts, words.start, words.spelling, words.traits, entries + len(items), texts.scopes, idf,
             concepts.mentions.starts, concepts.start, concepts.end * concepts.is_exact, mentioned,
             starts, units, origins, weights, sizes,
         )  # fmt: skip
@@ -104,7 +105,7 @@ class Units:
 
 @kernel
 def _list_units(
-    text_starts: Array, word_start: Array, spelling: Array, traits: Array, entries: Array, negated: Array, idf: Array,
+    text_starts: Array, word_start: Array, spelling: Array, traits: Array, entries: Array, scopes: Array, idf: Array,
     mention_starts: Array, start: Array, end: Array, mentioned: Array,
     starts: Array, units: Array, origins: Array, weights: Array, sizes: Array,
 ) -> int:  # fmt: skip
@@ -118,10 +119,11 @@ def _list_units(
                 units[n], origins[n], weights[n] = mentioned[mention], ~mention, 1
                 n, mention, covered_to = n + 1, mention + 1, max(covered_to, end[mention])
                 continue
-            if not traits[spelling[word]].flags & FUNCTION:
-                is_covered = word_start[word] < covered_to
+            is_covered = word_start[word] < covered_to
+            left_out = FUNCTION | HOLLOW * ((scopes[word, 0] == IN_CUE) & (not is_covered))
+            if not traits[spelling[word]].flags & left_out:
                 # A cue inside a name, as in "migraine without aura", negates no more than the name says.
-                is_negated = mentioned[mention - 1] & 1 if is_covered else negated[word]
+                is_negated = mentioned[mention - 1] & 1 if is_covered else scopes[word, 0] >= 0
                 units[n], origins[n], weights[n] = 2 * entries[spelling[word]] + is_negated, word, not is_covered
                 n, n_covered = n + 1, n_covered + is_covered
             word += 1

@@ -12,10 +12,14 @@ from spacy_simtext.text.words import Words
 
 # How many content words a cue reaches, counted afresh for each item of a list.
 REACH = 5
+IN_CUE = -2
 
 
 def negation_scopes(words: Words) -> Array:
-    """For each word, the first word of the cue that negates it and the word after that cue; or -1 twice."""
+    """For each word, the first word of the cue that negates it and the word after that cue.
+
+    For the others, the first is IN_CUE if the word is part of a cue that negates something, and else -1.
+    """
     n_words = len(words.spelling)
     roles, cue_stops = np.zeros(n_words, np.int8), np.empty(n_words, np.int64)
     _find_cues(words.traits, words.spelling, words.gap, *_cue_trie(), roles, cue_stops)
@@ -120,6 +124,8 @@ def _mark_scopes(traits: Array, spelling: Array, gap: Array, roles: Array, cue_s
             if not flags & FUNCTION:
                 n_seen, n_in_item = n_seen + 1, n_in_item + 1
             at += step
+        for word in range(cue, stop if n_seen else cue):
+            scopes[word, 0] = IN_CUE if scopes[word, 0] < 0 else scopes[word, 0]
 
 
 @kernel

@@ -63,6 +63,12 @@ CUES = {
     ],
 }
 
+# Within a cue, these say no more than "no" does, unlike "cause" or "increase".
+HOLLOW_WORDS = _phrases(
+    f"""{_FOUND}, denies, denied, deny, denying, absence, absent, lack, lacks, lacked, lacking, free, negative, rules,
+    ruled, excluded, evidence, sign, signs, complaints, complain, failed, fails, show, reveal, demonstrate, non"""
+)
+
 # Words are numbered from 1, so that 0 can stand for any other word.
 CUE_WORDS = {
     word: number

@@ -11,7 +11,7 @@ from spacy_simtext.kernel import Array, kernel
 from spacy_simtext.text.derivation import BROADER_HEADS, NEAR_SYNONYMS, NOUN_OF, SALTS, compound_parts, derive
 from spacy_simtext.text.frequencies import bundled_counts
 from spacy_simtext.text.function_words import CONJUNCTIONS, FUNCTION_WORDS, GLUE_WORDS, PREPOSITIONS
-from spacy_simtext.text.negation_cues import CUE_WORDS
+from spacy_simtext.text.negation_cues import CUE_WORDS, HOLLOW_WORDS
 from spacy_simtext.text.polarity import polarity
 from spacy_simtext.text.scanning import hash_strings
 from spacy_simtext.text.spelling import normal_form, singular
@@ -31,6 +31,7 @@ PLURAL = 2048
 NARROW_HEAD = 4096  # its key is that of a broader word
 COMPOUND = 8192
 SALT = 16384  # may follow a drug's name without changing the drug
+HOLLOW = 32768  # adds no meaning to a negation that it is part of
 
 # The hashes run from the strictest reading of a word to the loosest.
 TRAITS = np.dtype(
@@ -62,6 +63,7 @@ _FLAGS_OF_FORM = {
     | ARTICLE * (form == "a")
     for form in FUNCTION_WORDS
 } | dict.fromkeys(SALTS, SALT)
+_FLAGS_OF_FORM = dict.fromkeys(HOLLOW_WORDS, HOLLOW) | _FLAGS_OF_FORM
 _SENSE_OF_ROOT = {derive(word).root: derive(head).root for word, head in NEAR_SYNONYMS.items()}
 _KEY_OF_SENSE = {derive(word).root: derive(head).root for word, head in BROADER_HEADS.items()}
 

@@ -56,6 +56,13 @@ def test_a_paraphrase_is_closer_than_an_opposite(similarity, text, paraphrase, o
     assert similarity.explain(text, opposite).matches[-1].contribution < 0
 
 
+def test_how_a_negation_is_worded_does_not_count(similarity):
+    assert similarity.score("No sign of a heart attack.", "Myocardial infarction was ruled out.") == pytest.approx(1)
+    assert similarity.score("denies fever", "denies cough") == pytest.approx(similarity.score("no fever", "no cough"))
+    assert similarity.score("no increase in pain", "no pain") < 0.9
+    assert similarity.score("signs of infection", "infection") < 0.99
+
+
 def test_the_hierarchy_counts_where_names_say_nothing(ontology_of):
     names = {"Qxa": [], "Zorblat": ["Qxa"], "Vimpuk": ["Zorblat"]} | {f"Other{n}": ["Qxa"] for n in range(200)}
     related, apart = ontology_of(names), ontology_of(names | {"Vimpuk": ["Qxa"]})
