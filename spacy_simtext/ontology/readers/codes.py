@@ -16,7 +16,7 @@ NAMESPACES = {
 }
 CUI = re.compile(r"C\d{7}")
 _JOINED = re.compile(r"([A-Za-z][A-Za-z0-9]*(?:_[A-Z]+)?)_([A-Z]*\d\w*)")
-_IRI = re.compile(r"(?:\w+://)(.*?)[/#]+([^/#]+)/?")
+_IRI = re.compile(r"\w+://(|.*?[^/#])[/#]++([^/#]++)/?")
 
 
 @lru_cache(maxsize=4096)

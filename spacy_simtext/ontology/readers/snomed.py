@@ -13,8 +13,9 @@ from spacy_simtext.ontology.readers.formats import ontology_reader
 from spacy_simtext.ontology.readers.release import Release, ReleaseFile
 from spacy_simtext.ontology.records import Records
 
-# A component of a reference set may have a UUID.
-RF2 = Layout("\t", header=True, numbers=r"active|(?!.*Component).+Id")
+RF2 = Layout("\t", header=True, numbers=r"id|active|.+Id")
+# A member of a reference set has a UUID, and so may the component that it refers to.
+REFERENCE_SET = Layout("\t", header=True, numbers=r"active|refsetId|acceptabilityId")
 CONCEPTS, DESCRIPTIONS, RELATIONSHIPS = "sct2_Concept_", "sct2_Description_", "sct2_Relationship_"
 DEFINITIONS, LANGUAGE, ASSOCIATIONS = "sct2_TextDefinition_", "der2_cRefset_.*Language", "der2_cRefset_.*Association"
 
@@ -98,7 +99,8 @@ class _Files:
             raise file_error(self.release.path, f"the release's {stem}{self.kind} file is missing. {advice}")
         if not files:
             return pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
-        table = pl.concat(RF2.read(file, columns) for file in files)
+        layout = RF2 if stem.startswith("sct2") else REFERENCE_SET
+        table = pl.concat(layout.read(file, columns) for file in files)
         if table["key"].n_unique() == len(table):
             return table
         # A row that is not yet published has no date, and is the newest.
