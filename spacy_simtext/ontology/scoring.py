@@ -31,7 +31,7 @@ class ConceptScorer:
     def named(cls, ontology: "Ontology", name: str, *, rescaled: bool, options: Mapping[str, Any]) -> "ConceptScorer":
         measure = get_measure(name)
         if measure.kind != "concept":
-            raise SimtextError(f'"{name}" compares texts, not concepts. Use it through Similarity.')
+            raise SimtextError(f'"{name}" compares texts, not concepts. For ids, choose one such as "lin".')
         if measure.needs_hierarchy and ontology.max_depth == 1:
             raise SimtextError(f'The {ontology.name} ontology has no hierarchy, which "{name}" needs. Try "vector".')
         measure.check_options(options)

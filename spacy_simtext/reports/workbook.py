@@ -15,7 +15,7 @@ from xlsxwriter.utility import xl_col_to_name
 
 import spacy_simtext
 from spacy_simtext.errors import SimtextError, SimtextWarning, file_error, unknown_choice
-from spacy_simtext.files.columns import find_column
+from spacy_simtext.files.columns import fold
 from spacy_simtext.files.formats import cell_text
 from spacy_simtext.files.tables import read_table
 from spacy_simtext.files.text import Location, open_input
@@ -159,7 +159,9 @@ def read_review(path: Location, form: Form) -> Review:
     except (KeyError, ValueError, TypeError):
         written = list(table.columns)
     # A heading whose case was changed is still ours.
-    names = {found: name for name in (*written, *needed, COMMENT) if (found := find_column(table.columns, [name]))}
+    by_fold = {fold(column): column for column in reversed(table.columns)}
+    present, ours = set(table.columns), [name for name in (*written, *needed, COMMENT) if fold(name) in by_fold]
+    names = {name if name in present else by_fold[fold(name)]: name for name in ours}
     names |= dict(zip(table.selected, needed, strict=True))
     added = tuple(column for column in table.columns if column not in names)
     letter = xl_col_to_name(table.columns.index(table.selected[-1]) + first_column)

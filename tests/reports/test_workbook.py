@@ -98,6 +98,13 @@ def test_a_workbook_with_sheets_of_its_own_is_kept(path):
     assert "Sums" in openpyxl.load_workbook(path.with_name("review (earlier 1).xlsx")).sheetnames
 
 
+def test_a_very_wide_table_is_read(tmp_path):
+    extra = ",".join(f"note {number}" for number in range(30_000))
+    (tmp_path / "wide.csv").write_text(f"Fruit,Decision,Comment,{extra}\napple,keep,crisp\n")
+    row = read_review(tmp_path / "wide.csv", FORM).rows["apple"]
+    assert (row.decision, row.comment) == ("keep", "crisp")
+
+
 def test_two_columns_are_the_review_whatever_their_names(tmp_path):
     (path := tmp_path / "review.csv").write_text("item,verdict\napple,keep\n")
     with pytest.warns(SimtextWarning, match="as the header"):
