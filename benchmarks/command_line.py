@@ -7,6 +7,7 @@ import json
 import os
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -76,10 +77,17 @@ def memory(folder: Path, texts: list[str]) -> None:
 
 def jobs(folder: Path, texts: list[str]) -> None:
     """The quicker of two runs, on a million rows."""
+
+    def afresh(*command: object) -> Cost:
+        """No run pays for removing or flushing what the one before it wrote."""
+        shutil.rmtree(folder / "index", ignore_errors=True)
+        os.sync()
+        return run(*SIMTEXT, *command)
+
     corpus = write_parts(folder / "corpus", texts, 1, 1_000_000) / "000.jsonl"
     index = ("index", corpus, "-o", folder / "index")
     for command in (*on_pairs(write_pairs(folder / "pairs.tsv", texts, 1_000_000)), index):
-        rounds = [[run(*SIMTEXT, *command, "--jobs", n_jobs) for n_jobs in (1, 2)] for _ in range(2)]
+        rounds = [[afresh(*command, "--jobs", n_jobs) for n_jobs in (1, 2)] for _ in range(2)]
         one, two = map(min, zip(*rounds, strict=True))
         print(f"{command[0]:8}one {one}  two {two}  {one.seconds / two.seconds:.2f} times as fast", flush=True)
 
