@@ -1,5 +1,6 @@
 """Errors and warnings that are meant for the user to read."""
 
+import warnings
 from collections.abc import Iterable
 from importlib import import_module
 from os import PathLike
@@ -14,6 +15,10 @@ class SimtextError(ValueError):
 
 class SimtextWarning(UserWarning):
     """Input was usable, but part of it was skipped or repaired."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, SimtextWarning, stacklevel=3)
 
 
 def file_error(path: str | PathLike[str], cause: str, *, line: int | None = None) -> SimtextError:

@@ -12,7 +12,7 @@ from pathlib import Path
 import spacy_simtext
 from spacy_simtext.cli.output import note, show_progress
 from spacy_simtext.cli.workers import Workers, with_warnings
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.files.collections import some
 from spacy_simtext.files.text import plain_suffix
 from spacy_simtext.storage import atomic_path
@@ -55,7 +55,7 @@ def find_parts(folder: Path) -> list[str]:
         raise file_error(folder, "this folder holds no JSON Lines, Parquet, CSV or TSV file. Name the file to read.")
     if others := sorted(set(names) - set(tables)):
         cause = f"left out {len(others):,} file(s) that are empty, or not JSON Lines, Parquet, CSV or TSV"
-        warnings.warn(f"{folder}: {cause}: {some(others)}.", SimtextWarning, stacklevel=2)
+        warn(f"{folder}: {cause}: {some(others)}.")
     return tables
 
 
@@ -77,7 +77,7 @@ def plan_parts(folder: Path, out: Path, suffix: str, settings: str) -> list[Part
         parts[result] = Part(source, out.resolve() / result, receipt, settings, _stamp(source))
     if stale := [name for name in visible_files(out) if name not in parts]:
         message = f"{out}: {len(stale):,} file(s) here are no results of this run: {some(stale)}."
-        warnings.warn(message, SimtextWarning, stacklevel=2)
+        warn(message)
     return list(parts.values())
 
 
@@ -88,7 +88,7 @@ def run_parts(make: Callable[[Path, Path], None], parts: Sequence[Part], workers
         if (said := part.warnings_if_done()) is None:
             to_do.append(part)
         for message in said or ():
-            warnings.warn(message, SimtextWarning, stacklevel=2)
+            warn(message)
     if len(to_do) < len(parts):
         note(f"Skipping {len(parts) - len(to_do):,} of {len(parts):,} files, which are done.")
     folders = {path.parent for part in parts for path in (part.receipt, part.result)}

@@ -1,7 +1,6 @@
 """`simtext score`: a table of pairs, with a score added to each row."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from spacy_simtext.cli.output import Output
 from spacy_simtext.cli.recipes import MeasureRecipe
 from spacy_simtext.cli.table_job import Plan, TableJob
 from spacy_simtext.cli.workers import Workers
-from spacy_simtext.errors import SimtextError, SimtextWarning
+from spacy_simtext.errors import SimtextError, warn
 from spacy_simtext.files.columns import ID_PAIR, TEXT_PAIR, free_name
 from spacy_simtext.files.formats import Block
 from spacy_simtext.files.tables import Table
@@ -78,7 +77,7 @@ def _scored(recipe: MeasureRecipe, added: Sequence[str], digits: int | None, bat
 
     left, right = both_sides(batch, ids=recipe.ids)
     if not (recipe.ids or (all(left) and all(right))):
-        warnings.warn(f"{batch.source}: some rows have an empty text, and so score 0.", SimtextWarning, stacklevel=1)
+        warn(f"{batch.source}: some rows have an empty text, and so score 0.")
     scores = {}
     for column, scorer in zip(added, recipe.scorers.values(), strict=True):
         if isinstance(scorer, IdScorer):

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spacy_simtext.errors import file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice, warn
 from spacy_simtext.files.columns import ID, TEXT
 from spacy_simtext.files.tables import read_table
-from spacy_simtext.files.text import Location, warn
+from spacy_simtext.files.text import Location
 
 SUFFIXES = (".jsonl", ".tsv", ".csv", ".parquet", ".xlsx")
 JUDGEMENT = (("query-id", "qid"), ("corpus-id", "doc-id"), ("score", "relevance"))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, unknown_choice
+from spacy_simtext.errors import SimtextError, SimtextWarning, unknown_choice, warn
 from spacy_simtext.evaluation.metrics import average_precision, precision_recall_f1
 from spacy_simtext.files.columns import Names
 from spacy_simtext.files.tables import read_table
@@ -105,7 +105,7 @@ def within_list(terms: TermList, references: Sequence[Reference]) -> list[Refere
         raise SimtextError("No reference group has a term of the list, so there is nothing to score.")
     if absent:
         message = f'{len(absent):,} reference terms, such as "{min(absent)}", are not in the list and are left out'
-        warnings.warn(f"{message}; {len(kept):,} of {len(references):,} groups remain.", SimtextWarning, stacklevel=2)
+        warn(f"{message}; {len(kept):,} of {len(references):,} groups remain.")
     return kept
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from spacy_simtext.errors import SimtextError, file_error
+from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.files.citations import fields as citation
 from spacy_simtext.files.citations.fields import Tags
 from spacy_simtext.files.citations.markup import read_xml
@@ -16,7 +16,7 @@ from spacy_simtext.files.citations.tagged import read_nbib, read_ris
 from spacy_simtext.files.columns import ID, TEXT, Names, Wanted, find_column
 from spacy_simtext.files.records import Row
 from spacy_simtext.files.tables import TableStream, open_stream
-from spacy_simtext.files.text import InputFile, Location, open_input, plain_suffix, read_text, warn
+from spacy_simtext.files.text import InputFile, Location, open_input, plain_suffix, read_text
 
 TEXT_FILE_SUFFIXES = (".txt", ".text", ".md")
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from typing import Any, TextIO
 
-from spacy_simtext.files.text import warn
+from spacy_simtext.errors import warn
 
 Rows = Iterable[Mapping[str, Any]]
 

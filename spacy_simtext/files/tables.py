@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from spacy_simtext.errors import SimtextError, file_error
+from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.files import workbook
 from spacy_simtext.files.columns import (
     TEXT,
@@ -21,7 +21,7 @@ from spacy_simtext.files.columns import (
 )
 from spacy_simtext.files.delimited import HEAD_ROWS, read_delimited
 from spacy_simtext.files.records import JSON_SUFFIXES, Row, read_json_rows, read_parquet_rows
-from spacy_simtext.files.text import InputFile, Location, open_input, warn
+from spacy_simtext.files.text import InputFile, Location, open_input
 
 BATCH_ROWS = 10_000
 BATCH_CHARACTERS = 1_000_000

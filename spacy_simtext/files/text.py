@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import sys
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import cast
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error, nearest
+from spacy_simtext.errors import SimtextError, file_error, nearest
 
 Location = str | PathLike[str]
 
@@ -103,10 +102,6 @@ def missing_file(path: Path) -> SimtextError:
     neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
     suggestion = nearest(path.name, neighbours)
     return file_error(path, "no such file." + (f' Did you mean "{path.parent / suggestion}"?' if suggestion else ""))
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, SimtextWarning, stacklevel=3)
 
 
 def too_long(name: str, line: int) -> SimtextError:

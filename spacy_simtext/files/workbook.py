@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from spacy_simtext.errors import file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice, warn
 from spacy_simtext.files.columns import Record, Wanted, find_column
 from spacy_simtext.files.delimited import HEAD_ROWS
-from spacy_simtext.files.text import InputFile, warn
+from spacy_simtext.files.text import InputFile
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ZIP_START = b"PK\x03\x04"

@@ -10,9 +10,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
-from spacy_simtext.errors import file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice, warn
 from spacy_simtext.files.formats import Rows, write_rows
-from spacy_simtext.files.text import STDIN, Location, plain_suffix, warn
+from spacy_simtext.files.text import STDIN, Location, plain_suffix
 from spacy_simtext.storage import atomic_path
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")

@@ -1,12 +1,11 @@
 """Ranks a list's terms for one condition, and proposes a scope for each."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from spacy_simtext.errors import SimtextWarning
+from spacy_simtext.errors import warn
 from spacy_simtext.grouping.evidence import BROAD, NARROW, Anchor, Evidence
 from spacy_simtext.grouping.neighbours import unit
 from spacy_simtext.grouping.space import Space
@@ -49,7 +48,7 @@ class Candidate:
 def expand(space: Space, anchors: Sequence[Anchor], measure: str | None, k: int | None) -> list[Candidate]:
     """The best k terms, or all, best first. At least one anchor must be wanted."""
     if not len(space):
-        _warn("The list has no terms, so nothing is proposed.")
+        warn("The list has no terms, so nothing is proposed.")
         return []
     evidence = Evidence(space, anchors)
     _report_unlisted(evidence)
@@ -123,12 +122,12 @@ def _report_unlisted(evidence: Evidence) -> None:
     for at in unlisted[:MAX_SEEDS_REPORTED]:
         nearest = np.argsort(-(space.description.vectors @ evidence.vectors[at]), kind="stable")[:3]
         kind = "seed" if evidence.anchors[at].scope else "term to exclude"
-        _warn(
+        warn(
             f'The {kind} "{evidence.anchors[at].term}" is not in the list, and still guides the search. '
             f"Nearest terms: {_quoted(space, nearest)}."
         )
     if len(unlisted) > MAX_SEEDS_REPORTED:
-        _warn(f"{len(unlisted) - MAX_SEEDS_REPORTED:,} more seeds or terms to exclude are not in the list.")
+        warn(f"{len(unlisted) - MAX_SEEDS_REPORTED:,} more seeds or terms to exclude are not in the list.")
 
 
 def _report_nothing(evidence: Evidence, scores: Array, given: Mapping[int, Anchor]) -> None:
@@ -136,12 +135,8 @@ def _report_nothing(evidence: Evidence, scores: Array, given: Mapping[int, Ancho
     wanted = next(anchor.term for anchor in evidence.anchors if anchor.scope)
     what = "Nothing else" if any(anchor.scope for anchor in given.values()) else "Nothing"
     nearest = f" Nearest terms: {_quoted(evidence.space, others)}." if others else ""
-    _warn(f'{what} in the list is close to "{wanted}", so {what.lower()} is proposed.{nearest}')
+    warn(f'{what} in the list is close to "{wanted}", so {what.lower()} is proposed.{nearest}')
 
 
 def _quoted(space: Space, positions: Iterable[int]) -> str:
     return ", ".join(f'"{space.terms[position]}"' for position in positions)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, SimtextWarning, stacklevel=2)

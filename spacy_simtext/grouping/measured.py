@@ -1,11 +1,10 @@
 """Radius and agglomerative clusters over any registered measure, as in Dupuch and others."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
-from spacy_simtext.errors import SimtextError, SimtextWarning
+from spacy_simtext.errors import SimtextError, warn
 from spacy_simtext.grouping.alignment import UNALIGNED
 from spacy_simtext.grouping.groups import Draft
 from spacy_simtext.grouping.space import Space
@@ -56,7 +55,7 @@ class Measured:
         if len(left := self.unaligned):
             shown = ", ".join(f'"{self.space.terms[position]}"' for position in left[:3])
             message = f"{len(left):,} of {len(self.space):,} terms are {NOT_ALIGNED}, such as {shown}."
-            warnings.warn(f'{message} "{self.name}" cannot compare those.', SimtextWarning, stacklevel=2)
+            warn(f'{message} "{self.name}" cannot compare those.')
 
 
 def similarity_for(space: Space, measure: str, **options: Any) -> Similarity:

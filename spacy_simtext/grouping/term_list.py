@@ -1,13 +1,12 @@
 """A list of terms: how they relate, how they group, and which describe one condition."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, unknown_choice
+from spacy_simtext.errors import SimtextError, unknown_choice, warn
 from spacy_simtext.files.text import Location
 from spacy_simtext.grouping import candidates
 from spacy_simtext.grouping.alignment import UNALIGNED
@@ -100,7 +99,7 @@ class TermList:
                 f"{listing.source}: {len(self.unmatched):,} terms, listed {n_rows:,} times, are not in MedDRA "
                 f"{self.meddra.version} and {outcome}: {shown}{', ...' if len(self.unmatched) > MAX_EXAMPLES else '.'}"
             )
-            warnings.warn(message, SimtextWarning, stacklevel=3)
+            warn(message)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -185,7 +184,7 @@ class TermList:
             anchors += [self._anchor(self.ontology.label(m.concept), SMQ_TERM, m.scope) for m in query.members]
             if query.algorithm:
                 message = f'"{query.name}" is algorithmic ({query.algorithm}): its terms alone are not the query.'
-                warnings.warn(message, SimtextWarning, stacklevel=2)
+                warn(message)
         wanted = [self._anchor(seed, SEED, NARROW) for seed in _texts(seeds)]
         unwanted = [self._anchor(term, EXCLUDED, None) for term in _texts(exclude)]
         if both := {anchor.term for anchor in wanted} & {anchor.term for anchor in unwanted}:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, SimtextWarning, file_error, warn
 from spacy_simtext.files.text import Location
 from spacy_simtext.ontology import catalog
 from spacy_simtext.ontology.compiling import Compiled, compile_records
@@ -46,7 +46,7 @@ def build_ontology(
     recipe = Recipe(releases, project_onto, via, aligned_only, licensed, format, options, progress)
     compiled = recipe.compile(name or folder.name)
     for warning in compiled.details["warnings"]:
-        warnings.warn(warning, SimtextWarning, stacklevel=2)
+        warn(warning)
     if train_vectors:
         progress("Training vectors", None)
         compiled.add_vectors(_trained_vectors(Store(compiled.arrays)))

@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 import shutil
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -13,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import SimtextError, file_error, unknown_choice, warn
 from spacy_simtext.ontology.store import FORMAT_VERSION
 from spacy_simtext.storage import MANIFEST, ArrayFolder, cache_folder, data_folder, read_manifest
 
@@ -81,7 +80,7 @@ def _compiled_copy(source: Path) -> ArrayFolder:
     if copy is None or copy.manifest.get("source_state") != state:
         copy = _compile_into(folder, source, state)
     for warning in copy.manifest["warnings"]:
-        warnings.warn(warning, SimtextWarning, stacklevel=4)
+        warn(warning)
     return copy
 
 

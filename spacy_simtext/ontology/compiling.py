@@ -1,7 +1,6 @@
 """Compiles a reader's records into the arrays of the store."""
 
 import hashlib
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from spacy_simtext.errors import SimtextError, SimtextWarning
+from spacy_simtext.errors import SimtextError, warn
 from spacy_simtext.ontology import hierarchy, store
 from spacy_simtext.ontology.frames import distinct, run_numbers
 from spacy_simtext.ontology.model import NAME_KINDS
@@ -157,7 +156,7 @@ class _Compiler:
             self.skipped[f"parent links {fault}"] += len(links)
             named = ", ".join(f"{a} is_a {b}" for a, b in links.select("id", "parent").head(N_LINKS_NAMED).rows())
             more = f" and {len(links) - N_LINKS_NAMED:,} more" if len(links) > N_LINKS_NAMED else ""
-            warnings.warn(f"Left out parent links {fault}: {named}{more}.", SimtextWarning, stacklevel=2)
+            warn(f"Left out parent links {fault}: {named}{more}.")
 
     def _add_codes(self) -> None:
         xrefs = self._known("xrefs").select(code="xref", kind=pl.lit(store.XREF), row="row")

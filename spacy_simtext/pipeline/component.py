@@ -6,7 +6,6 @@ import io
 import json
 import shutil
 import tempfile
-import warnings
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,7 +16,7 @@ from typing import Any, Self
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.ontology.catalog import BUNDLED
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.pipeline import records
@@ -91,7 +90,7 @@ class Component:
                 ) from error
             if self._saved_fingerprint not in (None, ontology.fingerprint) and ontology.reference != BUNDLED:
                 message = f'The ontology "{self._source}" has changed since this pipeline was saved.'
-                warnings.warn(message, SimtextWarning, stacklevel=2)
+                warn(message)
             self._ontology = ontology
         return records.remember(self._ontology)
 

@@ -1,11 +1,10 @@
 """The `._` attributes. Their getters are module-level functions, which a spawned worker can unpickle."""
 
-import warnings
 from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
-from spacy_simtext.errors import SimtextWarning
+from spacy_simtext.errors import warn
 from spacy_simtext.pipeline.annotator import CUI
 from spacy_simtext.pipeline.comparer import Comparable, Comparer
 from spacy_simtext.pipeline.mentions import Stretch, linked, mentions_of
@@ -54,9 +53,7 @@ def add_extension(container: Any, name: str, *, getter: Any = None, method: Any 
     if not container.has_extension(name):
         container.set_extension(name, **{"getter" if getter else "method": function})
     elif not any(part is function for part in container.get_extension(name)):
-        warnings.warn(
+        warn(
             f"{container.__name__}._.{name} belongs to another package and was left alone. "
-            f"Call {function.__module__}.{function.__name__} in its place.",
-            SimtextWarning,
-            stacklevel=2,
+            f"Call {function.__module__}.{function.__name__} in its place."
         )

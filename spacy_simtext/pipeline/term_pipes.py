@@ -1,7 +1,6 @@
 """The term components: `simtext_term_parser`, and the three that relate a Doc's terms to a list."""
 
 import json
-import warnings
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from spacy_simtext.errors import SimtextWarning, file_error
+from spacy_simtext.errors import file_error, warn
 from spacy_simtext.files.text import read_text
 from spacy_simtext.pipeline import records, term_extensions
 from spacy_simtext.pipeline.component import Component
@@ -129,7 +128,7 @@ class RelationPipe(TermComponent):
             terms = next((own for pipe in self._term_components() if (own := pipe.input("terms")) is not None), None)
             if terms is None:
                 message = f'{self.name} has no term list, so it finds nothing. Give it one: config={{"terms": ...}}.'
-                warnings.warn(message, SimtextWarning, stacklevel=2)
+                warn(message)
             parser = self._parser()
             self._relater = Relater(
                 terms or (),

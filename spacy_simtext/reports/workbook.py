@@ -3,7 +3,6 @@
 import datetime
 import json
 import shutil
-import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -14,7 +13,7 @@ import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
 import spacy_simtext
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import SimtextError, file_error, unknown_choice, warn
 from spacy_simtext.files.columns import fold
 from spacy_simtext.files.formats import cell_text
 from spacy_simtext.files.tables import read_table
@@ -144,7 +143,7 @@ def _keep_other_sheets(path: Path) -> None:
         copy = next(free for n in count(1) if not (free := path.with_stem(f"{path.stem} (earlier {n})")).exists())
         shutil.copy2(path, copy)
         message = f'{path} had a sheet "{others[0]}" of its own, so a copy of it is kept as "{copy}".'
-        warnings.warn(message, SimtextWarning, stacklevel=3)
+        warn(message)
 
 
 def read_review(path: Location, form: Form) -> Review:

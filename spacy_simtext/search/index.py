@@ -1,6 +1,5 @@
 """An index of a collection, to search by meaning."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, islice, repeat
@@ -9,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spacy_simtext.errors import SimtextError, SimtextWarning, file_error
+from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.files.collections import Document, open_collection, some
 from spacy_simtext.kernel import first_run_log
 from spacy_simtext.linking.linker import Linker
@@ -119,7 +118,7 @@ class Index:
         postings = merge_postings(analysed, linker.ontology, n_threads)
         if repeated := writer.repeated_ids:
             message = f"{len(repeated):,} record(s) repeat an earlier id: {some(list(dict.fromkeys(repeated)))}."
-            warnings.warn(f"{message} All are kept.", SimtextWarning, stacklevel=2)
+            warn(f"{message} All are kept.")
         return cls(writer.finish({"columns": list(columns), "text_columns": list(text_columns)}), postings, linker)
 
     def save(self, path: Location) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from spacy_simtext.errors import warn
 from spacy_simtext.files.citations.fields import Tags, note
-from spacy_simtext.files.text import warn
 
 Lines = Iterable[tuple[int, str]]
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from spacy_simtext.errors import file_error
-from spacy_simtext.files.text import warn
+from spacy_simtext.errors import file_error, warn
 from spacy_simtext.ontology.readers.release import ReleaseFile
 
 # Larger blocks fall out of the processor's cache, and each gets fresh pages from the system.

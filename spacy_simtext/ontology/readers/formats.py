@@ -1,7 +1,6 @@
 """Readers by name: how they register, and which one a release needs."""
 
 import inspect
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +8,7 @@ from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any, TypeVar
 
-from spacy_simtext.errors import SimtextWarning, file_error, unknown_choice
+from spacy_simtext.errors import file_error, unknown_choice, warn
 from spacy_simtext.ontology.readers.release import Release
 from spacy_simtext.ontology.records import Records
 
@@ -93,4 +92,4 @@ def _load_installed() -> None:
         try:
             entry.load()
         except Exception as error:  # a stranger's plugin may fail in any way, and must break nothing else
-            warnings.warn(f'The reader "{entry.name}" did not load: {error!r}', SimtextWarning, stacklevel=2)
+            warn(f'The reader "{entry.name}" did not load: {error!r}')

@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from spacy_simtext.errors import SimtextError, file_error
-from spacy_simtext.files.text import warn
+from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.delimited import Layout
 from spacy_simtext.ontology.readers.formats import ontology_reader

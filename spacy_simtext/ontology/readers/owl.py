@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from xml.parsers.expat import ExpatError
 
-from spacy_simtext.errors import file_error, require
-from spacy_simtext.files.text import warn
+from spacy_simtext.errors import file_error, require, warn
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.codes import curie
 from spacy_simtext.ontology.readers.formats import ontology_reader

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from spacy_simtext.errors import warn
 from spacy_simtext.files.columns import Wanted
 from spacy_simtext.files.tables import Table, open_stream
-from spacy_simtext.files.text import warn
 from spacy_simtext.ontology.model import Source
 from spacy_simtext.ontology.readers.codes import cross_reference
 from spacy_simtext.ontology.readers.formats import ontology_reader

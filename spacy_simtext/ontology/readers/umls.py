@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import polars as pl
 
-from spacy_simtext.errors import file_error, unknown_choice
-from spacy_simtext.files.text import warn
+from spacy_simtext.errors import file_error, unknown_choice, warn
 from spacy_simtext.ontology.frames import (
     among,
     definitions_from_relations,
