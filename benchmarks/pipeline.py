@@ -107,6 +107,6 @@ def startup(_: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (pipe, similarity, startup)}
+    parts = {part.__name__: part for part in (startup, pipe, similarity)}  # a child inherits our peak memory
     for name in sys.argv[2:] or parts:
         parts[name](Path(sys.argv[1]))

@@ -16,6 +16,7 @@ from spacy_simtext.errors import file_error
 
 APP_NAME = "spacy-simtext"
 MANIFEST = "manifest.json"
+SPOOL = ".spool"
 # Arrays that no manifest names are another writer's while they are young, and a killed one's after that.
 ABANDONED_AFTER_SECONDS = 24 * 3600
 
@@ -81,8 +82,7 @@ class ArrayFolder:
         folder.mkdir(parents=True)
         try:
             for name, array in arrays.items():
-                with (folder / f"{name}.npy").open("wb") as file:
-                    write_array(file, array)
+                _put_array(folder / f"{name}.npy", array)
                 manifest["arrays"][name] = {"dtype": array.dtype.str, "shape": list(array.shape)}
             mapped = {name: _map_array(folder, name, entry) for name, entry in manifest["arrays"].items()}
             with atomic_path(path / MANIFEST) as scratch:
@@ -95,6 +95,16 @@ class ArrayFolder:
                 if other.name == earlier or time.time() - other.stat().st_mtime > ABANDONED_AFTER_SECONDS:
                     shutil.rmtree(other)
         return cls(path, manifest, mapped)
+
+
+def _put_array(target: Path, array: Any) -> None:
+    """One that is mapped whole from a .npy file in the folder's own SPOOL is not written a second time."""
+    mapped = Path(getattr(array.base, "filename", None) or "")
+    if mapped.parent.resolve() == target.resolve().parents[1] / SPOOL:
+        with suppress(OSError):  # not every file system has hard links
+            return target.hardlink_to(mapped)
+    with target.open("wb") as file:
+        return write_array(file, array)
 
 
 def write_array(file: IO[bytes], array: Any) -> None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from spacy_simtext.cli.workers import Workers
 from spacy_simtext.errors import file_error
 from spacy_simtext.files.columns import ID, find_column
 from spacy_simtext.files.text import plain_suffix
-from spacy_simtext.storage import MANIFEST, atomic_path, read_manifest
+from spacy_simtext.storage import MANIFEST, SPOOL, atomic_path, read_manifest
 
 if TYPE_CHECKING:
     from spacy_simtext.files.collections import Documents
@@ -51,13 +51,27 @@ def index(
     output.path = folder  # so that the progress bar knows that no result is printed
     indexer = Indexer(LinkerRecipe(ontology), columns or [], sheet, not no_header)
     workers = Workers(jobs, scheduler, ontology)
-    if _holds_tables(corpus):
-        built = indexer.of_tables(corpus, folder / UNFINISHED, output, workers)
-    else:
-        built = indexer.of_collection(corpus, output, workers)
-    built.save(folder)
+    with _spool_in(folder) as spool:
+        if _holds_tables(corpus):
+            built = indexer.of_tables(corpus, folder / UNFINISHED, output, workers, spool)
+        else:
+            built = indexer.of_collection(corpus, output, workers, spool)
+        built.save(folder)
     shutil.rmtree(folder / UNFINISHED, ignore_errors=True)
     note(f"Indexed {len(built):,} records in {folder}.")
+
+
+@contextmanager
+def _spool_in(folder: Path) -> Iterator[Path]:
+    """Large arrays grow where they will stay. A run that fails leaves neither them nor a folder made for them."""
+    was_there = folder.exists()
+    try:
+        yield folder / SPOOL
+    finally:
+        shutil.rmtree(folder / SPOOL, ignore_errors=True)
+        if not was_there:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def index_collection(
@@ -84,12 +98,12 @@ class Indexer:
     sheet: str | None
     header: bool
 
-    def of_collection(self, corpus: Path, output: Output, workers: Workers) -> "Index":
+    def of_collection(self, corpus: Path, output: Output, workers: Workers, spool: Path | None = None) -> "Index":
         from spacy_simtext.search.building import text_batches
         from spacy_simtext.search.contents import ContentsWriter
         from spacy_simtext.search.index import Index
 
-        writer = ContentsWriter()
+        writer = ContentsWriter(spool)
         with (
             self._open(corpus) as opened,
             closing(output.progress(opened, opened.source, opened.share_read)) as documents,
@@ -102,7 +116,7 @@ class Indexer:
             raise file_error(opened.source, "there is no record here.")
         return built
 
-    def of_tables(self, corpus: Path, unfinished: Path, output: Output, workers: Workers) -> "Index":
+    def of_tables(self, corpus: Path, unfinished: Path, output: Output, workers: Workers, spool: Path) -> "Index":
         from spacy_simtext.cli.parts import plan_parts, run_parts
         from spacy_simtext.search.analysis import fingerprint
         from spacy_simtext.search.contents import ContentsWriter
@@ -112,7 +126,7 @@ class Indexer:
         settings = repr([fingerprint(self.recipe.linker.ontology), self.columns, self.header])
         parts = plan_parts(corpus, unfinished, ".analysed", settings)
         run_parts(partial(self._write_shard, corpus.resolve()), parts, workers)
-        writer, columns, text_columns, merged = ContentsWriter(), list[str](), list[str](), list[Path]()
+        writer, columns, text_columns, merged = ContentsWriter(spool), list[str](), list[str](), list[Path]()
 
         def analysed() -> "Iterator[Analysed]":
             for part in output.progress(parts, "Merging", lambda: len(merged) / len(parts)):

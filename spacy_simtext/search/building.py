@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -79,8 +80,8 @@ def analyse(texts: Sequence[str], linker: Linker) -> Analysed:
 class _Sequences:
     """The stems, or the concepts, of each document in turn."""
 
-    def __init__(self) -> None:
-        self.terms, self.sizes, self.title_sizes = Growing(np.int32), Growing(np.int64), Growing(np.int64)
+    def __init__(self, spool: Path | None) -> None:
+        self.terms, self.sizes, self.title_sizes = (Growing(kind, spool) for kind in (np.uint32, np.int64, np.int64))
 
     def add(self, starts: Array, terms: Array, title_stops: Array) -> None:
         self.terms.add(terms)
@@ -95,9 +96,11 @@ def build_postings(texts: Iterable[str], linker: Linker) -> Postings:
     return merge_postings((analyse(batch, linker) for batch in text_batches(texts)), linker.ontology)
 
 
-def merge_postings(analysed: Iterable[Analysed], ontology: Ontology, n_threads: int = 1) -> Postings:
-    stems, concepts = _Sequences(), _Sequences()
-    vectors, scales = Growing(np.int8), Growing(np.float32)
+def merge_postings(
+    analysed: Iterable[Analysed], ontology: Ontology, n_threads: int = 1, spool: Path | None = None
+) -> Postings:
+    stems, concepts = _Sequences(spool), _Sequences(spool)
+    vectors, scales = Growing(np.int8, spool, (ontology.vectors.width,)), Growing(np.float32, spool)
     arrival: dict[int, int] = defaultdict(count().__next__)
     is_linked = np.zeros(len(ontology), bool)
     for batch in analysed:
@@ -114,7 +117,7 @@ def merge_postings(analysed: Iterable[Analysed], ontology: Ontology, n_threads: 
     stem_starts, stem_terms, _ = sequences[0]
     n_documents, lengths = len(stem_starts) - 1, np.diff(stem_starts)
     saturations = (K1 * (1 - B + B * lengths * n_documents / max(stem_starts[-1], 1))).astype(np.float32)
-    posting_starts, documents, impacts = _invert(sequences, term_numbers, len(keys), saturations, n_threads)
+    posting_starts, documents, impacts = _invert(sequences, term_numbers, len(keys), saturations, n_threads, spool)
 
     above = ontology.store.ancestors.take(rows)
     order = np.argsort(above.items, kind="stable")
@@ -127,9 +130,9 @@ def merge_postings(analysed: Iterable[Analysed], ontology: Ontology, n_threads: 
         broader=above.items[order].astype(np.int64),
         narrower=above.owners[order].astype(np.uint32),
         stem_starts=stem_starts,
-        stems=stem_terms.view(np.uint32),
+        stems=stem_terms,
         saturations=saturations,
-        vectors=vectors.array().reshape(n_documents, ontology.vectors.width),
+        vectors=vectors.array(),
         scales=scales.array(),
     )
     for array in postings:
@@ -138,7 +141,12 @@ def merge_postings(analysed: Iterable[Analysed], ontology: Ontology, n_threads: 
 
 
 def _invert(
-    sequences: Sequence[tuple[Array, Array, Array]], numbers: Sequence[Array], n_terms: int, saturations: Array, n: int
+    sequences: Sequence[tuple[Array, Array, Array]],
+    numbers: Sequence[Array],
+    n_terms: int,
+    saturations: Array,
+    n: int,
+    spool: Path | None,
 ) -> tuple[Array, Array, Array]:
     """Give the sequences' terms their `numbers`, and list each term's documents. `n` threads take a range each."""
     ranges = list(pairwise(np.linspace(0, len(saturations), min(n, MAX_THREADS) + 1, dtype=int).tolist()))
@@ -157,6 +165,6 @@ def _invert(
     with ThreadPoolExecutor(len(ranges)) as pool:
         counts = list(pool.map(count_range, ranges))
         posting_starts = starts_of(sum(counts[1:], counts[0]))
-        documents, impacts = pool.map(zeros, [posting_starts[-1]] * 2, (np.uint32, np.uint8))
+        documents, impacts = pool.map(zeros, [posting_starts[-1]] * 2, (np.uint32, np.uint8), [spool] * 2)
         list(pool.map(fill_range, ranges, np.cumsum([posting_starts[:-1], *counts[:-1]], axis=0)))
     return posting_starts, documents, impacts

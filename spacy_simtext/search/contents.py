@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from numbers import Integral
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,8 +88,11 @@ def pack(documents: Sequence[Document]) -> list[Packed]:
 
 
 class ContentsWriter:
-    def __init__(self) -> None:
-        self._columns = [(Growing(np.uint8), Growing(np.int64)) for _ in COLUMNS]
+    """`spool` is a folder for the arrays of this index that outgrow memory."""
+
+    def __init__(self, spool: Path | None = None) -> None:
+        self.spool = spool
+        self._columns = [(Growing(np.uint8, spool), Growing(np.int64, spool)) for _ in COLUMNS]
         self._ids: set[str] = set()
         self._ids_are_integers = True
         self.repeated_ids: list[str] = []

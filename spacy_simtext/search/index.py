@@ -115,7 +115,7 @@ class Index:
         n_threads: int = 1,
     ) -> "Index":
         """Once `analysed` has been read, `writer` must hold the same documents."""
-        postings = merge_postings(analysed, linker.ontology, n_threads)
+        postings = merge_postings(analysed, linker.ontology, n_threads, writer.spool)
         if repeated := writer.repeated_ids:
             message = f"{len(repeated):,} record(s) repeat an earlier id: {some(list(dict.fromkeys(repeated)))}."
             warn(f"{message} All are kept.")

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from spacy_simtext import Index, Linker, Similarity, link_partition, score_partition, send_ontology
+from spacy_simtext import Index, Linker, Similarity, link_partition, score_partition, send_ontology, storage
 from spacy_simtext.search import building, growing
 
 TEXTS = ["asthma and gout", "no pneumonia", "nothing here", "aspirin for lung disease", "gout"]
@@ -110,7 +110,20 @@ class TestFolders:
         for source, folder in (("all.jsonl", "spilled"), ("in", "merged")):
             assert "Indexed 15 records" in simtext("index", source, "-o", folder, "-j", 2, *lungs).err
             assert arrays(folder) == arrays("plain")
-        assert not Path("merged/.unfinished").exists()
+        assert not list(Path("merged").glob(".*"))
+
+    def test_large_arrays_are_written_once_and_a_failed_run_leaves_none(self, simtext, lungs, monkeypatch):
+        monkeypatch.setattr(growing, "BYTES_IN_MEMORY", 50)
+        written, write = [], storage.write_array
+        monkeypatch.setattr(storage, "write_array", lambda file, array: written.append(file.name) or write(file, array))
+        simtext("index", "all.jsonl", "-o", "index", "-j", 1, *lungs)
+        names = {Path(name).stem for name in written}
+        assert "keys" in names and names.isdisjoint({"texts_text", "vectors", "stems", "documents"})
+        before = arrays("index")
+        monkeypatch.setattr(building, "_invert", lambda *_: (_ for _ in ()).throw(MemoryError))
+        for folder in ("index", "new"):
+            assert simtext("index", "all.jsonl", "-o", folder, "-j", 1, *lungs).code == 1
+        assert arrays("index") == before and not list(Path("index").glob(".*")) and not Path("new").exists()
 
     def test_an_index_resumes_and_names_records_without_ids_by_their_file(self, simtext, lungs):
         Path("in/b.jsonl").write_text("{")
