@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Span, Token
 
 from spacy_simtext.errors import SimtextError
 from spacy_simtext.linking.mentions import Mention
+from spacy_simtext.ontology.catalog import BUNDLED
 from spacy_simtext.pipeline import records
 from spacy_simtext.pipeline.annotator import ORDER, Annotator, Passage
 from spacy_simtext.pipeline.records import LINKER, Record
@@ -105,7 +106,9 @@ def _layer(doc: Doc, text: str, parts: list[Record]) -> Layer:
     if any(Annotator.of(other) is not annotator for other in others):
         raise SimtextError("This Doc was joined from Docs that were linked in different ways. Link it again: nlp(doc).")
     ontology, described = annotator.linker.ontology, record["ontology"]
-    if record.get("text") == records.text_digest(text) and described["fingerprint"] == ontology.fingerprint:
+    # An upgrade may change the bundled ontology, and must not change what was stored.
+    is_same = described["fingerprint"] == ontology.fingerprint or described["reference"] == BUNDLED
+    if is_same and record.get("text") == records.text_digest(text):
         return Layer(annotator, records.unpack_mentions(record["mentions"], text, ontology, described["name"]))
     return Layer(annotator, next(annotator.find([doc], [text])))
 

@@ -120,6 +120,17 @@ def test_a_changed_ontology_links_again_and_a_missing_one_is_named(tmp_path, mak
         through_docbin(docs)[0]._.similarity("gout")
 
 
+def test_an_upgrade_of_the_bundled_ontology_leaves_stored_mentions_as_they_are():
+    nlp = spacy_simtext.load()
+    doc = nlp("gout and asthma")
+    record = doc.user_data["._.", "simtext.linker.simtext_linker", 0, None]
+    record["ontology"] = record["ontology"] | {"fingerprint": "earlier"}
+    record["mentions"] = {field: column[:1] for field, column in record["mentions"].items()}
+    (stored,) = through_docbin([doc])
+    assert [mention.label for mention in stored._.mentions] == ["Gout"]
+    assert [mention.label for mention in nlp(stored)._.mentions] == ["Gout", "Asthma"]
+
+
 def test_a_newer_format_is_refused(nlp):
     (doc,) = through_docbin([nlp("gout")])
     doc.user_data["._.", "simtext.linker.simtext_linker", 0, None]["version"] += 1
