@@ -12,6 +12,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.readers.wordnet import open_wordnet
 from spacy_simtext.storage import ArrayFolder
@@ -66,7 +68,7 @@ def word_classes(wordnet: Any, in_mesh: Counter[str], mesh_classes: dict[str, se
     """The class of each word that MeSH or medical abstracts use, where its ending would not tell."""
     organs, conditions = senses_under(wordnet, ORGANS), senses_under(wordnet, CONDITIONS)
     names = sorted({name for pos in "na" for name in wordnet.all_lemma_names(pos) if name.isalpha() and len(name) > 2})
-    in_abstracts = bundled_counts("lower_case").of(hash_strings(names))
+    in_abstracts = np.minimum(*(bundled_counts(level).of(hash_strings(names)) for level in ("lower_case", "form")))
     classes = {}
     for name, count in zip(names, in_abstracts, strict=True):
         lemma = lemma_of(name)

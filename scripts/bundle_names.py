@@ -36,6 +36,7 @@ class Concept:
     parents: list[str]
     types: set[str]
     lent: list[str] = field(default_factory=list)
+    entry_terms: list[str] = field(default_factory=list)  # of the record's other concepts too, which are narrower
     aliases: list[str] = field(default_factory=list)
     xrefs: list[str] = field(default_factory=list)
 
@@ -76,12 +77,12 @@ def _course(name: str) -> frozenset[str]:
 
 
 def name_rows(concepts: dict[str, Concept]) -> list[tuple[str, str, str]]:
-    """Each concept's label, its other own names as "exact", and the lent names that are safe as "related"."""
+    """Each concept's label and own names, then what is safe of its lent names and its further entry terms."""
     for id_, concept in concepts.items():
         concept.lent += _short_names(concept.label) if id_.startswith("MESH:D") and "disease" in concept.types else []
         if course := _course(concept.label):  # a lent name without it is broader
             concept.lent = [name for name in concept.lent if " " not in name or _course(name) == course]
-    all_names = list({name for c in concepts.values() for name in (c.label, *c.synonyms, *c.lent)})
+    all_names = list({name for c in concepts.values() for name in (c.label, *c.synonyms, *c.lent, *c.entry_terms)})
     bag_of = dict(zip(all_names, bags(all_names), strict=True))
 
     def distinct(names: Iterable[str]) -> dict[Bag, str]:
@@ -95,6 +96,10 @@ def name_rows(concepts: dict[str, Concept]) -> list[tuple[str, str, str]]:
     for id_, concept in concepts.items():
         rows += [(id_, concept.label, "preferred"), *((id_, name, "exact") for name in own[id_].values())]
         rows += [(id_, name, "related") for bag, name in distinct(concept.lent).items() if is_safe(id_, name, bag)]
+    taken = {bag_of[name] for _, name, _ in rows}
+    for id_, concept in concepts.items():
+        new = {bag: name for bag, name in distinct(concept.entry_terms).items() if bag not in taken}
+        rows += [(id_, name, "narrow") for bag, name in new.items() if is_safe(id_, name, bag)]
     return rows
 
 

@@ -16,6 +16,10 @@ XREF_PREFIXES = {"UMLS": "UMLS", "UMLS_CUI": "UMLS", "DOID": "DOID", "HP": "HP",
 XREF_PREFIXES |= {"Orphanet": "ORPHANET", "ICD10CM": "ICD10CM", "EFO": "EFO", "CHEBI": "CHEBI"}
 # Of the supplementary chemicals, names that running text would use: a few words, or a development code.
 SHORT_NAME = re.compile(r"(\d(,\d)?-)?[A-Za-z][A-Za-z-]{2,29}( [A-Za-z]{1,15}){0,2}|[A-Z]{1,4}[ -]?\d{3,6}")
+# Of the supplementary proteins, those with a drug's name: "pembrolizumab", "insulin degludec".
+BIOLOGIC = re.compile(
+    r"([a-z]{3,}(mab|cept|tide|leucel|kinra|leukin|stim|poetin|plase|cog)|insulin|peg[a-z]{6,})( [a-z]{4,}(-\d[ab])?)?"
+)
 # WordNet's lexicographer files for artifacts (drugs among them), the body, states and substances.
 TYPES_OF_WORDNET_FILE = {
     "06": {"chemical", "substance"},
@@ -46,7 +50,9 @@ def read_mesh(resources: Path) -> dict[str, Concept]:
         types = {kind for parent in parents for kind in concepts[parent].types}
         if "disease" in types:
             concepts[f"MESH:{code}"] = Concept(label, synonyms.split("|"), parents, {"disease"})
-        elif "chemical" in types and SHORT_NAME.fullmatch(label):
+        elif ("chemical" in types and SHORT_NAME.fullmatch(label)) or (
+            "protein" in types and BIOLOGIC.fullmatch(label)
+        ):
             short = [name for name in synonyms.split("|") if SHORT_NAME.fullmatch(name)]
             concepts[f"MESH:{code}"] = Concept(label, short, parents, types & {"protein"} or {"chemical"})
     return concepts
@@ -63,20 +69,30 @@ def xrefs_of(term: dict[str, Any], prefixes: dict[str, str]) -> list[str]:
 
 
 def names_of(term: dict[str, Any]) -> list[str]:
-    return [term["name"], *term.get("synonyms", [])]
+    """Without a closing acronym, as in "chronic myelogenous leukemia (CML)": the linker reads that itself."""
+    return [re.sub(r" \([A-Z][A-Z0-9]+\)$", "", name) for name in (term["name"], *term.get("synonyms", []))]
+
+
+def _wordnet_entries(path: Path) -> list[list[str]]:
+    return [line.split() for line in path.read_text(encoding="ascii").splitlines() if line[0] != " "]
+
+
+def _synset_words(entry: list[str]) -> list[str]:
+    return entry[4 : 4 + 2 * int(entry[3], 16) : 2]
+
+
+def read_wordnet_words(folder: Path) -> set[str]:
+    """Those that are written in lower case."""
+    entries = (entry for path in folder.glob("data.*") for entry in _wordnet_entries(path))
+    return {word for entry in entries for word in _synset_words(entry) if word.isalpha() and word.islower()}
 
 
 def read_wordnet(folder: Path) -> Iterator[tuple[set[str], list[str]]]:
     """Each synset's possible semantic types, and the words whose most common sense it is."""
-
-    def entries(name: str) -> list[list[str]]:
-        return [line.split() for line in (folder / name).read_text(encoding="ascii").splitlines() if line[0] != " "]
-
-    first_sense = {fields[0]: fields[-int(fields[2])] for fields in entries("index.noun")}
-    for offset, file, _, size, *rest in entries("data.noun"):
-        words = [
-            word.replace("_", " ") for word in rest[: 2 * int(size, 16) : 2] if first_sense[word.lower()] == offset
-        ]
+    first_sense = {fields[0]: fields[-int(fields[2])] for fields in _wordnet_entries(folder / "index.noun")}
+    for entry in _wordnet_entries(folder / "data.noun"):
+        offset, file = entry[:2]
+        words = [word.replace("_", " ") for word in _synset_words(entry) if first_sense[word.lower()] == offset]
         if file in TYPES_OF_WORDNET_FILE and len(words) > 1:
             yield TYPES_OF_WORDNET_FILE[file], words
 

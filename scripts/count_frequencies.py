@@ -1,6 +1,6 @@
 """Recounts the bundled frequencies of words and concepts.
 
-Usage: python scripts/count_frequencies.py ohsumed-abstracts.jsonl.gz
+Usage: python scripts/count_frequencies.py ohsumed-abstracts.jsonl.gz WORDNET_FOLDER
 The file has one JSON object a line, with "title" and "text". Run it after a change to the ontology or the stems.
 """
 
@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from bundle_sources import read_abstracts
+from bundle_sources import read_abstracts, read_wordnet_words
 
 from spacy_simtext import Similarity
 from spacy_simtext.kernel import Array
+from spacy_simtext.linking.lexicon import MAX_CASED_LETTERS
 from spacy_simtext.similarity.statistics import COUNTED_LEVELS, concept_counts
 from spacy_simtext.storage import ArrayFolder
 from spacy_simtext.text.frequencies import BUNDLED_COUNTS, Counts
@@ -25,14 +26,18 @@ def lower_case_counts(texts: list[str]) -> Counts:
     return Counts.count(words.per_word("form")[is_lower], words.text_of_words()[is_lower], len(texts))
 
 
-def count(texts: list[str]) -> Mapping[str, Array]:
+def count(texts: list[str], wordnet: Path) -> Mapping[str, Array]:
     model = Similarity().fit(texts).model
     counts = {level: Counts.from_arrays(model, level) for level in COUNTED_LEVELS}
-    counts |= {"concept": concept_counts(model), "lower_case": lower_case_counts(texts)}
+    # Abstracts lack "dad" and "dress", which the linker would then take for acronyms.
+    short = " ".join(f"{word} {word}s" for word in read_wordnet_words(wordnet) if len(word) <= MAX_CASED_LETTERS)
+    counts |= {"concept": concept_counts(model), "lower_case": lower_case_counts([*texts, short])}
     return {key: array for name, counted in counts.items() for key, array in counted.to_arrays(name).items()}
 
 
 if __name__ == "__main__":
     abstracts = read_abstracts(Path(sys.argv[1]))
     details = {"source": f"{len(abstracts):,} OHSUMED abstracts"}
-    ArrayFolder.write(BUNDLED_COUNTS, count(abstracts), kind="frequencies", version=1, details=details)
+    ArrayFolder.write(
+        BUNDLED_COUNTS, count(abstracts, Path(sys.argv[2])), kind="frequencies", version=1, details=details
+    )

@@ -5,7 +5,7 @@ import numpy as np
 from spacy_simtext.kernel import Array, kernel
 from spacy_simtext.linking.matches import ABBREVIATION, Matches
 from spacy_simtext.linking.mentions import Links
-from spacy_simtext.linking.name_kernels import IDIOM, LOOSE_KIND
+from spacy_simtext.linking.name_kernels import EXACT, IDIOM
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.text.scanning import EDGE
 from spacy_simtext.text.words import Words
@@ -92,7 +92,7 @@ def _choose(
             for at in range(match.names_first + 1, match.names_stop):
                 state |= _AMBIGUOUS * (names[listed[at]].concept != match.concept)
             name = names[listed[match.names_first]]
-            is_loose = name.is_cased & (name.n_letters <= MAX_DOUBTFUL_LETTERS) & (name.kind >= LOOSE_KIND)
+            is_loose = name.is_cased & (name.n_letters <= MAX_DOUBTFUL_LETTERS) & (name.kind > EXACT)
             if is_loose and match.rule != ABBREVIATION and not gap[match.first] & gap[match.stop] & EDGE:
                 state = _DOUBTFUL
             states[stop] = _NO_NAME if name.kind == IDIOM else state

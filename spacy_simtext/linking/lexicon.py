@@ -159,4 +159,5 @@ def _written_names(ontology: Ontology) -> Iterator[tuple[list[str], Array, Array
         if found := [(origin, variant) for origin, name in varied for variant in variants(name)]:
             origins = [origin for origin, _ in found]
             # A variant gives way to a name that is spelled so itself.
-            yield [variant for _, variant in found], concepts[origins], np.maximum(kinds[origins], kernels.LOOSE_KIND)
+            loose = np.where(kinds[origins] > kernels.EXACT, kinds[origins], kernels.RELATED)
+            yield [variant for _, variant in found], concepts[origins], loose

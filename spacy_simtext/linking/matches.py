@@ -9,8 +9,10 @@ from spacy_simtext.kernel import Array, kernel
 # How a match was found.
 RULES: tuple[str, ...] = ("name", "word order", "derived form", "near synonym", "broader head")
 NAME, WORD_ORDER, DERIVED_FORM, NEAR_SYNONYM, BROADER_HEAD = range(5)
-RULES += ("abbreviation", "coordination", "salt", "drug effect", "typo")
-ABBREVIATION, COORDINATION, SALT_FORM, DRUG_EFFECT, TYPO = range(5, 10)
+RULES += ("abbreviation", "coordination", "salt", "drug effect", "typo", "narrower name")
+ABBREVIATION, COORDINATION, SALT_FORM, DRUG_EFFECT, TYPO, NARROWER_NAME = range(5, 11)
+# By rule, whether the concept says all that the words do.
+IS_EXACT = ~np.isin(np.arange(len(RULES)), [BROADER_HEAD, NARROWER_NAME])
 
 MATCH = np.dtype(
     [

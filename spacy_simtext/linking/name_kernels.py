@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from spacy_simtext.kernel import Array, kernel
-from spacy_simtext.linking.matches import BROADER_HEAD, DERIVED_FORM, NAME, NEAR_SYNONYM, WORD_ORDER
+from spacy_simtext.linking.matches import BROADER_HEAD, DERIVED_FORM, NAME, NARROWER_NAME, NEAR_SYNONYM, WORD_ORDER
+from spacy_simtext.ontology.model import NAME_KINDS
 from spacy_simtext.text import traits as word
 from spacy_simtext.text.scanning import CLOSE, COMMA, EDGE, HYPHEN, LINE, OPEN, PAUSE, SLASH, SPACE
 
@@ -48,7 +49,7 @@ _RULE_OF_RANK = np.array(
         for rank in range(2 * SAME_LEMMAS)
     ]
 )  # fmt: skip
-LOOSE_KIND = 2  # names of this kind or a later one are no exact synonyms
+EXACT, NARROW, RELATED = map(NAME_KINDS.index, ("exact", "narrow", "related"))  # later kinds are looser
 IDIOM = 255  # the kind of a phrase that only keeps its words from being linked
 
 MAX_NAME_WORDS = 24
@@ -158,12 +159,14 @@ def rank_names(
             rank = _rank(text, names[entry], place)
             if rank > best:
                 best, n, match.concept = rank, names_first, names[entry].concept
+                is_narrower = (names[entry].kind == NARROW) & (rank >= SAME_SENSES)
+                match.rule = NARROWER_NAME if is_narrower else _RULE_OF_RANK[rank]
             if rank == best >= 0:
                 if n < len(listed):
                     listed[n] = entry
                 n += 1
         if best >= 0:
-            match.first, match.stop, match.rank, match.rule = first, stop, best, _RULE_OF_RANK[best]
+            match.first, match.stop, match.rank = first, stop, best
             match.names_first, match.names_stop, match.run = names_first, n, number
             n_matches += 1
     return n_matches, n
@@ -225,7 +228,5 @@ def _rank(text: Any, name: Any, place: int) -> int:
     rank = SAME_LEMMAS * same_lemmas + SAME_ROOTS * same_roots + SAME_SENSES * same_senses + SAME_ORDER * same_order
     rank += SAME_CASE * (same_case or not (name.is_cased or is_in_capitals))
     return (
-        rank
-        + SAME_NUMBER * (not (text.any_flags ^ name.any_flags) & word.PLURAL)
-        + EXACT_NAME * (name.kind < LOOSE_KIND)
+        rank + SAME_NUMBER * (not (text.any_flags ^ name.any_flags) & word.PLURAL) + EXACT_NAME * (name.kind <= EXACT)
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from spacy_simtext.kernel import Array, kernel
 from spacy_simtext.ontology.matching import shares
+from spacy_simtext.similarity.contradictions import denies_a_word, one_sided_negation, opposed
 from spacy_simtext.similarity.explanation import Match, unit_matches, whole_text_match, with_concept_relation
 from spacy_simtext.similarity.pairs import TextPairs
 from spacy_simtext.similarity.units import Units
@@ -41,20 +42,24 @@ class Hybrid:
     def of(cls, pairs: TextPairs) -> "Hybrid":
         units, n_texts = Units.of(pairs.texts), len(pairs.texts)
         sets, fade = units.sets, np.sqrt(np.minimum(CONFLICT_UNITS / units.sizes, 1))
-        pooled, labels = np.zeros((n_texts, units.vectors.shape[1]), np.float32), np.zeros(n_texts, np.uint64)
+        pooled, labels = np.zeros((3, n_texts, units.vectors.shape[1]), np.float32), np.zeros(n_texts, np.uint64)
         poles, negation = np.zeros((n_texts, 2, len(AXES)), np.float32), np.zeros(n_texts, np.float32)
         facts = units.vectors, units.polarity, units.labels
-        _summarise(sets.starts, sets.items, shares(sets), *facts, fade, pooled, poles, negation, labels)
-        whole = np.maximum(pairs.dot(units.ontology.vectors.normalise(pooled)), 0)
+        _summarise(sets.starts, units.written, sets.items, shares(sets), *facts, fade, pooled, poles, negation, labels)
+        has_negation = negation.any()
+        pooled = units.ontology.vectors.normalise(pooled if has_negation else pooled[:1])
+        whole = np.maximum(pairs.dot(pooled[0]), 0)
         whole_share = LONG_WHOLE_SHARE + 2 * (SHORT_WHOLE_SHARE - LONG_WHOLE_SHARE) / np.add(*pairs.sides(units.sizes))
 
-        facing = np.concatenate([poles[: pairs.n_left], poles[pairs.n_left :, ::-1]]).reshape(n_texts, -1)
+        denial = one_sided_negation(pairs, negation, *pooled) if has_negation else np.zeros_like(whole)
+        if (sets.items != units.written).any():
+            denial = np.maximum(denial, denies_a_word(pairs, units) * np.multiply(*pairs.sides(fade)))
         ours, theirs = pairs.sides(labels)
         both = ours | theirs
         is_other_subtype = (both != ours) & (both != theirs) & (whole < SAME_CONCEPTS)
         conflicts = {
-            "opposite directions": np.minimum(pairs.dot(facing), 1),
-            "negation": np.abs(np.subtract(*pairs.sides(negation))),
+            "opposite directions": np.minimum(opposed(pairs, poles), 1),
+            "negation": denial,
             "different numbers or letters": is_other_subtype
             * np.multiply(*pairs.sides(SUBTYPE_CONFLICT**0.5 * fade**2)),
         }
@@ -119,18 +124,23 @@ def _by_mention(matches: list[Match]) -> list[Match]:
 
 @kernel
 def _summarise(
-    starts: Array, units: Array, weights: Array, vectors: Array, polarity: Array, labels: Array, fade: Array,
-    pooled: Array, poles: Array, negation: Array, label_bits: Array,
+    starts: Array, units: Array, read: Array, weights: Array, vectors: Array, polarity: Array, labels: Array,
+    fade: Array, pooled: Array, poles: Array, negation: Array, label_bits: Array,
 ) -> None:  # fmt: skip
-    """For each text: its pooled vector, its lean to either pole of each axis and to denial, and its set of labels."""
+    """For each text: its pooled vectors, its lean to either pole of each axis and to denial, and its set of labels.
+
+    The vectors are of all its units, the affirmed ones and the negated ones. "Afebrile" is only in the first.
+    """
     one, place = np.uint64(1), np.uint64(63)
-    for text in range(len(pooled)):
-        total, negated = pooled[text], np.float32(0)
+    for text in range(len(poles)):
+        total, negated = pooled[0, text], np.float32(0)
         for at in range(starts[text], starts[text + 1]):
             entry, weight = units[at] >> 1, np.float32(weights[at])
             added, pole, label = vectors[entry], polarity[entry], labels[entry]
+            part, part_weight = pooled[1 + (units[at] & 1), text], weight * np.float32(units[at] == read[at])
             for column in range(len(total)):
                 total[column] += weight * added[column]
+                part[column] += part_weight * added[column]
             if label:
                 label_bits[text] |= one << (label & place) | one << (label >> np.uint64(8) & place)
             if units[at] & 1:

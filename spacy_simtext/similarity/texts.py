@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from spacy_simtext.errors import SimtextError, unknown_choice
 from spacy_simtext.kernel import Array
 from spacy_simtext.linking.linker import Linker
-from spacy_simtext.linking.matches import BROADER_HEAD, RULES
+from spacy_simtext.linking.matches import IS_EXACT, RULES
 from spacy_simtext.linking.mentions import Mention
 from spacy_simtext.ontology.sets import Sets
 from spacy_simtext.similarity.explanation import Unit
@@ -22,6 +22,7 @@ from spacy_simtext.text.traits import FUNCTION
 from spacy_simtext.text.words import Words, read_words
 
 WORD_LEVELS = ("stem", "form", "lower")
+_INEXACT_RULES = frozenset(compress(RULES, ~IS_EXACT))
 
 
 class LinkedText(NamedTuple):
@@ -171,7 +172,7 @@ class Texts:
                 words.start[links.first],
                 words.end[links.stop - 1],
                 cues_of(self.scopes, links.first, links.stop)[:, 0] >= 0,
-                links.rule != BROADER_HEAD,
+                IS_EXACT[links.rule],
             )
             return ConceptLists(Sets(links.text_starts, links.row), *spans, {}, self._statistics)
         foreign: dict[str, str] = {}
@@ -185,7 +186,7 @@ class Texts:
                     items[concept] = ontology.row(concept) if concept in ontology else len(ontology) + len(foreign)
                     if items[concept] >= len(ontology):
                         foreign[concept] = label or text[start:end]
-                columns.append((items[concept], offset + start, offset + end, negated, rule != RULES[BROADER_HEAD]))
+                columns.append((items[concept], offset + start, offset + end, negated, rule not in _INEXACT_RULES))
             starts.append(len(columns))
         rows, start_at, end_at, is_negated, is_exact = np.array(columns, np.int64).reshape(-1, 5).T.copy()
         return ConceptLists(

@@ -11,7 +11,8 @@ from spacy_simtext.ontology.pairs import ConceptPairs
 from spacy_simtext.ontology.sets import Sets
 from spacy_simtext.similarity.texts import Texts
 from spacy_simtext.text.negation import IN_CUE
-from spacy_simtext.text.traits import FUNCTION, HOLLOW, LABEL
+from spacy_simtext.text.privatives import denied_words
+from spacy_simtext.text.traits import FUNCTION, HOLLOW, LABEL, traits_of
 
 # Cosines up to this count for nothing, and the rest are stretched to run from 0 to 1.
 CHANCE_COSINE = 0.25
@@ -30,10 +31,12 @@ class Units:
 
     ontology: Ontology
     sets: Sets  # each text's units in order, with repeats, weighted by idf
+    written: Array  # the same items, but with "painless" for a negated "pain", and no negation inside a name
     origins: Array  # for each item of `sets`, its place among the batch's words, or ~place among its mentions
     sizes: Array  # for each text, its mentions and the words outside them
     rows: Array  # of the concepts that the ontology has
     keys: Array  # equal for the same concept or stem
+    senses: Array  # equal for a word's derived forms and near synonyms; 0 for a concept
     polarity: Array
     labels: Array  # for a number or a single letter, its hash; else 0
     vectors: Array  # of unit length
@@ -45,35 +48,39 @@ class Units:
         items = np.unique(concepts.mentions.items)
         rows, facts = items[: items.searchsorted(concepts.n_known)], concepts.facts(items)
         _, spellings, entries = np.unique(words.traits["form"], return_index=True, return_inverse=True)
-        traits, raw = (
-            words.traits.take(spellings),
-            ontology.vectors.words([words.forms[at] for at in spellings.tolist()]),
-        )
-        tables = [ontology.concept_vectors.of(rows), ontology.vectors.normalise(raw)]
+        traits, forms = words.traits.take(spellings), [words.forms[at] for at in spellings.tolist()]
+        denies = np.zeros(len(items) + len(forms), np.int64)  # by entry, the entry of the word that it denies
+        if denied := denied_words(forms):
+            denies[len(items) :][list(denied)] = np.arange(len(denied)) + len(denies)
+            forms += denied.values()
+            traits = np.concatenate([traits, traits_of(forms[len(traits) :])[0]], dtype=traits.dtype)
+        tables = [ontology.concept_vectors.of(rows), ontology.vectors.normalise(ontology.vectors.words(forms))]
         if concepts.foreign:
             tables.insert(1, ontology.vectors.embed(concepts.labels(items[len(rows) :])))
         idf = np.concatenate([facts["idf"], texts.stem_idf(traits["stem"])])
 
-        is_label = traits["flags"] & LABEL > 0
+        is_label, no_hashes = traits["flags"] & LABEL > 0, np.zeros(len(items), np.uint64)
 
         n_at_most = len(words.spelling) + len(concepts.start)
-        starts, (units, origins) = np.empty(len(texts) + 1, np.int64), np.empty((2, n_at_most), np.int64)
+        starts, (units, written, origins) = np.empty(len(texts) + 1, np.int64), np.empty((3, n_at_most), np.int64)
         mentioned, weights = 2 * items.searchsorted(concepts.mentions.items) + concepts.negated, np.empty(n_at_most)
         sizes = np.empty(len(texts), np.float32)
         n = _list_units(
             words.text_starts, words.start, words.spelling, words.traits, entries + len(items), texts.scopes, idf,
-            concepts.mentions.starts, concepts.start, concepts.end * concepts.is_exact, mentioned,
-            starts, units, origins, weights, sizes,
+            denies, concepts.mentions.starts, concepts.start, concepts.end * concepts.is_exact, mentioned,
+            starts, units, written, origins, weights, sizes,
         )  # fmt: skip
         return cls(
             ontology,
             Sets(starts, units[:n], weights[:n]),
+            written[:n],
             origins[:n],
             sizes,
             rows,
             np.concatenate([facts["key"], np.where(is_label, traits["root"], traits["stem"])]),
+            np.concatenate([no_hashes, traits["sense"]]),
             np.concatenate([facts["polarity"], traits["polarity"]]),
-            np.concatenate([np.zeros(len(items), np.uint64), traits["root"] * is_label]),
+            np.concatenate([no_hashes, traits["root"] * is_label]),
             np.concatenate(tables),
         )
 
@@ -106,8 +113,8 @@ class Units:
 @kernel
 def _list_units(
     text_starts: Array, word_start: Array, spelling: Array, traits: Array, entries: Array, scopes: Array, idf: Array,
-    mention_starts: Array, start: Array, end: Array, mentioned: Array,
-    starts: Array, units: Array, origins: Array, weights: Array, sizes: Array,
+    denies: Array, mention_starts: Array, start: Array, end: Array, mentioned: Array,
+    starts: Array, units: Array, written: Array, origins: Array, weights: Array, sizes: Array,
 ) -> int:  # fmt: skip
     """Merge each text's mentions with its content words. A mention covers the words up to its `end`."""
     n = 0
@@ -116,21 +123,24 @@ def _list_units(
         while mention < mention_starts[text + 1] or word < text_starts[text + 1]:
             has_words_left = word < text_starts[text + 1]
             if mention < mention_starts[text + 1] and not (has_words_left and start[mention] > word_start[word]):
-                units[n], origins[n], weights[n] = mentioned[mention], ~mention, 1
+                units[n] = written[n] = mentioned[mention]
+                origins[n], weights[n] = ~mention, 1
                 n, mention, covered_to = n + 1, mention + 1, max(covered_to, end[mention])
                 continue
             is_covered = word_start[word] < covered_to
             left_out = FUNCTION | HOLLOW * ((scopes[word, 0] == IN_CUE) & (not is_covered))
             if not traits[spelling[word]].flags & left_out:
-                # A cue inside a name, as in "migraine without aura", negates no more than the name says.
-                is_negated = mentioned[mention - 1] & 1 if is_covered else scopes[word, 0] >= 0
-                units[n], origins[n], weights[n] = 2 * entries[spelling[word]] + is_negated, word, not is_covered
+                # A cue inside a name, as in "migraine without aura", negates its word and not the name.
+                entry, is_in_scope = entries[spelling[word]], scopes[word, 0] >= 0
+                is_negated = mentioned[mention - 1] & 1 if is_covered else is_in_scope
+                written[n], origins[n], weights[n] = 2 * entry + is_negated, word, not is_covered
+                units[n] = 2 * denies[entry] + 1 - is_negated if denies[entry] else written[n] | is_in_scope
                 n, n_covered = n + 1, n_covered + is_covered
             word += 1
         sizes[text] = max(n - starts[text] - n_covered, 1)
         covered_weight = COVERED_WORD_WEIGHT * (1 - 1 / sizes[text])
         for at in range(starts[text], n):
-            weights[at] = idf[units[at] >> 1] * (weights[at] or covered_weight)
+            weights[at] = idf[written[at] >> 1] * (weights[at] or covered_weight)
     starts[-1] = n
     return n
 

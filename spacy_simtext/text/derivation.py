@@ -52,6 +52,10 @@ NOUN_SUFFIXES = {
     # These tell chemicals apart, so they stay whole.
     **{suffix: (suffix, 0) for suffix in ("ate", "ide", "ite", "ane", "ene", "one", "ase", "ose", "ole")},
 }
+# Alone, these seldom mean their noun: "hydrophobic" is not of rabies, and "cervical" may be of the neck.
+FALSE_FRIENDS = frozenset(
+    "aseptic callous cervical exhaustive glossary hydrophobic inflated pensive planar radial viscous".split()
+)
 MIN_ROOT_LENGTH = 4
 MIN_MEDICAL_ISM_LENGTH = 11  # "thromboembolism" is the noun of its adjective, and "organism" is not
 
@@ -96,13 +100,17 @@ class Derivation(NamedTuple):
 def derive(lemma: str) -> Derivation:
     """The root of a singular normal form: the same for "stenosis" and "stenotic", or "kidney" and "renal"."""
     if lemma in NOUN_OF:
-        return Derivation(derive(NOUN_OF[lemma]).root, IRREGULAR, True)
+        return Derivation(derive(NOUN_OF[lemma]).root, 0 if lemma in FALSE_FRIENDS else IRREGULAR, True)
+    if lemma == "healthy":  # healthy women are not women's health
+        return Derivation(lemma, 0, True)
     irregular = IRREGULAR if lemma in _IRREGULAR_NOUNS else 0
     rules = _RULES_BY_ENDING.get(lemma[-3:]) or _RULES_BY_ENDING.get(lemma[-2:]) or _RULES_BY_ENDING.get(lemma[-1:], [])
     for suffix, kept, families, is_adjective in rules:
         if lemma.endswith(suffix) and len(lemma) - len(suffix) + len(kept) >= MIN_ROOT_LENGTH:
             if suffix == "ism" and len(lemma) >= MIN_MEDICAL_ISM_LENGTH:
                 families = GREEK
+            elif lemma in FALSE_FRIENDS:
+                families = 0
             return Derivation(lemma[: -len(suffix)] + kept, families | irregular, is_adjective and not irregular)
     return Derivation(_NUMERALS.get(lemma, lemma), irregular, False)
 
@@ -118,7 +126,7 @@ NEAR_SYNONYMS = _table("""
     abnormality:abnormal,anomaly,malformation,defect pain:ache dysfunction:impairment,impaired
     increased:increase,elevated,raised,elevation,high decreased:decrease,reduced,diminished,low,lowered
     enlargement:enlarged hereditary:inherited,familial poisoning:intoxication infarction:infarct
-    deficiency:deficit child:childhood,pediatric agent:drug tachycardia:tachyarrhythmia
+    deficiency:deficit child:childhood,pediatric agent:drug tachycardia:tachyarrhythmia fever:pyrexia
 """)
 # Heads with the broader head that may stand in where no name has their own: kidney damage is a kidney disease.
 BROADER_HEADS = _table("""

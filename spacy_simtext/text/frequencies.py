@@ -46,5 +46,8 @@ class Counts:
 
 @cache
 def bundled_counts(name: str) -> Counts:
-    """Counts by "stem", by normal "form", by form in "lower_case" only, or by "concept" of the bundled ontology."""
+    """Counts by "stem", by normal "form", or by "concept" of the bundled ontology.
+
+    "lower_case" counts the forms that are written so, and WordNet's short words as one more text.
+    """
     return Counts.from_arrays(ArrayFolder.open(BUNDLED_COUNTS, kind="frequencies", version=1).arrays, name)

@@ -15,7 +15,7 @@ AXES = {
         "inhibit inhibited inhibition inhibitor suppress suppressed suppression inactivation inactivated antagonist",
     ),
     "outcome": ("improve improved improvement better", "worsen worsened worsening worse aggravated deterioration"),
-    "result": ("positive", "negative"),
+    "result": ("positive -positive", "negative -negative"),
     "normality": ("normal", "abnormal"),
     "course": ("acute", "chronic"),
     "behaviour": ("malignant", "benign"),

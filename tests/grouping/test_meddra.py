@@ -5,7 +5,7 @@ from invented.meddra import Pt, write_meddra
 
 from spacy_simtext import SimtextError, SimtextWarning, TermList
 
-pytestmark = pytest.mark.filterwarnings("ignore:Nothing")
+pytestmark = pytest.mark.filterwarnings("ignore:Nothing", "ignore:.*smq_.* has no rows")
 
 
 def test_a_term_with_two_codes_and_two_socs_counts_once(tmp_path):

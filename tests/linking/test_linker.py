@@ -48,6 +48,18 @@ def test_offsets_count_the_original_characters(bundled):
         ("Blood potassium decreased", ["Hypokalemia"]),
         ("gout leads to a disease", ["Gout"]),
         ("", []),
+        ("antibiotics for flu", ["Anti-Bacterial Agents", "Influenza, Human"]),
+        ("convulsions, orthopnoea and bruising", ["Seizures", "Dyspnea", "Contusions"]),
+        ("stomach ache; heart burn; night sweats", ["Abdominal Pain", "Heartburn", "Hyperhidrosis"]),
+        ("Keytruda (pembrolizumab)", ["pembrolizumab"] * 2),
+        ("Pt has CKD", ["Renal Insufficiency, Chronic"]),
+        ("adult respiratory distress syndrome", ["Respiratory Distress Syndrome"]),
+        ("GI bleeding and cerebral ischemia", ["Gastrointestinal Hemorrhage", "Brain Ischemia"]),
+        ("The crude, luminal and planar values rose", []),
+        ("My dad was mad about the dress, the ham and the chat", []),
+        ("a pain syndrome in healthy women on sitagliptin", ["Pain", "Women", "Sitagliptin Phosphate"]),
+        ("DRESS", ["Drug Hypersensitivity Syndrome"]),
+        ("a rare but complete and hydrophobic one", []),
     ],
 )
 def test_bundled_links(bundled, text, expected):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spacy_simtext import Similarity
+from spacy_simtext import LinkedText, Similarity
 from spacy_simtext.similarity import hybrid, units
 from spacy_simtext.text.frequencies import bundled_counts
 from spacy_simtext.text.words import read_words
@@ -49,6 +49,16 @@ def test_texts_without_concepts_follow_the_formula(chest):
             "Aspirin does not reduce the risk of stroke",
         ),
         ("tumor growth was inhibited", "suppression of cancer growth", "tumor growth was promoted"),
+        ("afebrile", "no fever", "pyrexia"),
+        ("nonsmoker", "never smoker", "smoker"),
+        ("painless haematuria", "haematuria", "painful haematuria"),
+        ("unvaccinated children", "children who were not vaccinated", "vaccinated children"),
+        ("drug ineffective", "the drug was not effective", "drug effective"),
+        ("seronegative", "negative serology", "seropositive"),
+        ("unstable angina", "angina", "stable angina"),
+        ("non-Hodgkin lymphoma", "B-cell lymphoma", "Hodgkin lymphoma"),
+        ("migraine without aura", "migraine", "migraine with aura"),
+        ("fever without cough", "fever", "fever and cough"),
     ],
 )
 def test_a_paraphrase_is_closer_than_an_opposite(similarity, text, paraphrase, opposite):
@@ -61,6 +71,42 @@ def test_how_a_negation_is_worded_does_not_count(similarity):
     assert similarity.score("denies fever", "denies cough") == pytest.approx(similarity.score("no fever", "no cough"))
     assert similarity.score("no increase in pain", "no pain") < 0.9
     assert similarity.score("signs of infection", "infection") < 0.99
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "nonfatal stroke|non-fatal stroke",
+        "painless haematuria|haematuria, painless",
+        "painless haematuria|haematuria without pain",
+        "non-Hodgkin lymphoma|NHL",
+        "not uncommon|common",
+        "fatal and nonfatal stroke|stroke, nonfatal or fatal",
+    ],
+)
+def test_a_denial_means_the_same_however_it_is_written(similarity, pair):
+    assert similarity.score(*pair.split("|")) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_name_with_a_denial_can_be_negated(similarity):
+    assert similarity.score("unstable angina", "no unstable angina") < 0.5
+    assert similarity.score("unstable angina", "no stable angina") < 0.5
+
+
+def test_denials_score_the_same_in_any_batch_and_either_order(similarity):
+    texts = "afebrile|fever|no fever|not uncommon|painless rash without fever|painful rash|rash|nonsmoker|smoker|"
+    texts = texts.split("|")
+    alone = np.array([[similarity.score(a, b) for b in texts] for a in texts])
+    assert alone == pytest.approx(alone.T, abs=1e-5)
+    assert similarity.matrix(texts) == pytest.approx(alone, abs=1e-5)
+    assert similarity.pairs(texts, texts[::-1]) == pytest.approx(alone[:, ::-1].diagonal(), abs=1e-5)
+
+
+def test_two_narrower_names_of_a_concept_are_close_but_not_the_same(similarity):
+    assert {mention.label for mention in similarity.linker.link("wheezing, stridor")} == {"Respiratory Sounds"}
+    assert 0.6 < similarity.score("wheezing", "stridor") < 0.9
+    linked = [LinkedText(text, tuple(similarity.linker.link(text))) for text in ("wheezing", "stridor")]
+    assert similarity.score(*linked) == pytest.approx(similarity.score("wheezing", "stridor"))
 
 
 def test_the_hierarchy_counts_where_names_say_nothing(ontology_of):
