@@ -19,6 +19,7 @@ CHANCE_COSINE = 0.25
 # The words of a mention count beside its concept, up to this much. In a text that is one mention they do not,
 # so that synonyms score 1.
 COVERED_WORD_WEIGHT = 0.5
+_COVERED = -1  # stands for that weight until the size of the text is known
 # What is left of a match between a negated and an affirmed unit, or between opposites.
 CONTRARY_SHARE = 0.25
 # Added to Lin's denominator, so that a parent and its only child are not the same.
@@ -119,7 +120,7 @@ def _list_units(
     """Merge each text's mentions with its content words. A mention covers the words up to its `end`."""
     n = 0
     for text in range(len(text_starts) - 1):
-        starts[text], mention, word, covered_to, n_covered = n, mention_starts[text], text_starts[text], -1, 0
+        starts[text], mention, word, covered_to, n_uncounted = n, mention_starts[text], text_starts[text], -1, 0
         while mention < mention_starts[text + 1] or word < text_starts[text + 1]:
             has_words_left = word < text_starts[text + 1]
             if mention < mention_starts[text + 1] and not (has_words_left and start[mention] > word_start[word]):
@@ -129,18 +130,21 @@ def _list_units(
                 continue
             is_covered = word_start[word] < covered_to
             left_out = FUNCTION | HOLLOW * ((scopes[word, 0] == IN_CUE) & (not is_covered))
-            if not traits[spelling[word]].flags & left_out:
+            known = traits[spelling[word]]
+            is_weightless = known.flags & FUNCTION > 0  # "more" and "before" only give a direction
+            if not known.flags & left_out or (is_weightless and known.polarity):
                 # A cue inside a name, as in "migraine without aura", negates its word and not the name.
                 entry, is_in_scope = entries[spelling[word]], scopes[word, 0] >= 0
                 is_negated = mentioned[mention - 1] & 1 if is_covered else is_in_scope
-                written[n], origins[n], weights[n] = 2 * entry + is_negated, word, not is_covered
+                written[n], origins[n] = 2 * entry + is_negated, word
+                weights[n] = 0 if is_weightless else _COVERED if is_covered else 1
                 units[n] = 2 * denies[entry] + 1 - is_negated if denies[entry] else written[n] | is_in_scope
-                n, n_covered = n + 1, n_covered + is_covered
+                n, n_uncounted = n + 1, n_uncounted + (is_covered | is_weightless)
             word += 1
-        sizes[text] = max(n - starts[text] - n_covered, 1)
+        sizes[text] = max(n - starts[text] - n_uncounted, 1)
         covered_weight = COVERED_WORD_WEIGHT * (1 - 1 / sizes[text])
         for at in range(starts[text], n):
-            weights[at] = idf[written[at] >> 1] * (weights[at] or covered_weight)
+            weights[at] = idf[written[at] >> 1] * (covered_weight if weights[at] == _COVERED else weights[at])
     starts[-1] = n
     return n
 

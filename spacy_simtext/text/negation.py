@@ -67,6 +67,8 @@ def _find_cues(
                 break
             if state_roles[state]:
                 roles[first], stop = state_roles[state], at
+        if roles[first] == cues.UNCHANGED:
+            roles[first], stop = cues.NEXT, stop - 1
         # A hyphen makes a cue part of a name ("no-reflow"), and "free" is a cue only after one ("pain-free").
         ends_clause = gap[stop] & PAUSE or traits[spelling[stop]].flags & FUNCTION
         if roles[first] == cues.SUFFIX:
@@ -74,7 +76,7 @@ def _find_cues(
                 roles[first] = 0
         elif roles[first] == cues.BACKWARD and not ends_clause and stop == first + 1:
             roles[first] = cues.NEXT  # "absent reflexes"
-        elif roles[first] == cues.FORWARD and gap[stop] & (BREAK | COMMA) and gap[first] & COLON:
+        elif roles[first] in (cues.FORWARD, cues.NEXT) and gap[stop] & (BREAK | COMMA) and gap[first] & COLON:
             roles[first] = cues.BACKWARD  # "Fever: no."
         elif roles[first] != cues.PREFIX and gap[stop] == HYPHEN:
             roles[first] = 0

@@ -5,10 +5,11 @@ AXES = {
     "amount": (
         """increase increased increasing elevate elevated elevation raise raised rise rising high higher excess
         excessive gain enhance enhanced enhancement upregulate upregulated upregulation overexpression overexpressed
-        overactive prolonged prolongation accelerated hyper- tachy- -cytosis -megaly polyuria polydipsia""",
+        more greater larger longer above overactive prolonged prolongation accelerated
+        hyper- tachy- -cytosis -megaly polyuria polydipsia""",
         """decrease decreased decreasing reduce reduced reducing reduction low lower lowered lowering fall fell drop
         decline declined diminish diminished loss deficiency deficient depletion depleted downregulate downregulated
-        downregulation underactive shortened hypo- brady- -penia -penic oliguria""",
+        downregulation less fewer smaller shorter below underactive shortened hypo- brady- -penia -penic oliguria""",
     ),
     "effect": (
         "activate activated activation stimulate stimulated stimulation promote promoted agonist",
@@ -21,6 +22,10 @@ AXES = {
     "behaviour": ("malignant", "benign"),
     "side": ("left", "right"),
     "size": ("large macro-", "small micro-"),
+    "time": (
+        "before preoperative pretreatment prenatal antenatal antepartum premenopausal",
+        "after postoperative posttreatment postnatal postpartum postmenopausal",
+    ),
     "acidity": ("acidosis acidemia", "alkalosis alkalemia"),
     "vessel width": ("vasodilation vasodilatation", "vasoconstriction"),
 }

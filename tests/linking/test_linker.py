@@ -84,6 +84,16 @@ def test_bundled_links(bundled, text, expected):
         ("gout (no fever) and asthma", "fever"),
         ("Fever: no. Cough: yes", "Fever"),
         ("gout with or without fever", ""),
+        ("Ultrasound was negative for gallstones but showed ascites", "gallstones"),
+        ("Ultrasound was negative. Ascites", "Ultrasound"),
+        ("None of the patients developed hepatitis. No patient had nausea", "hepatitis nausea"),
+        ("cough w/o fever. Edema: none. Gout", "fever Edema"),
+        ("Adverse events, none serious, included headache and nausea", ""),
+        ("No reduction of pain. No relief of headache", ""),
+        ("No concern for sepsis. No clear evidence for gout. Not in pain", "sepsis gout pain"),
+        ("no pain, just fatigue", "pain"),
+        ("Without insulin, diabetes causes ketosis", "insulin"),
+        ("He did not take insulin and developed ketosis", "insulin"),
     ],
 )
 def test_negation(bundled, text, negated):

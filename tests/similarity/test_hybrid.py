@@ -49,6 +49,9 @@ def test_texts_without_concepts_follow_the_formula(chest):
             "Aspirin does not reduce the risk of stroke",
         ),
         ("tumor growth was inhibited", "suppression of cancer growth", "tumor growth was promoted"),
+        ("no increase in pain", "pain did not increase", "increase in pain"),
+        ("more bleeding", "increased bleeding", "less bleeding"),
+        ("pain before surgery", "preoperative pain", "pain after surgery"),
         ("afebrile", "no fever", "pyrexia"),
         ("nonsmoker", "never smoker", "smoker"),
         ("painless haematuria", "haematuria", "painful haematuria"),
@@ -86,6 +89,11 @@ def test_how_a_negation_is_worded_does_not_count(similarity):
 )
 def test_a_denial_means_the_same_however_it_is_written(similarity, pair):
     assert similarity.score(*pair.split("|")) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_word_of_direction_counts_only_against_its_opposite(similarity):
+    assert similarity.score("rash after aspirin", "rash with aspirin") == pytest.approx(1, abs=1e-5)
+    assert "after" not in [match.unit.text for match in similarity.explain("rash after aspirin", "itch").matches]
 
 
 def test_a_name_with_a_denial_can_be_negated(similarity):
