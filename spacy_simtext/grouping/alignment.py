@@ -8,7 +8,7 @@ from scipy import sparse
 
 from spacy_simtext.kernel import Array
 from spacy_simtext.linking.linker import Linker
-from spacy_simtext.linking.matches import BROADER_HEAD
+from spacy_simtext.linking.matches import IS_EXACT
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.sets import Sets, starts_of
 from spacy_simtext.text.traits import FUNCTION
@@ -51,7 +51,7 @@ def align(
     n_before, weight_before = starts_of(is_content), np.append(0, np.cumsum(weights * is_content, dtype=float))
     owners = np.arange(n).repeat(np.diff(links.text_starts))
     is_whole = n_before[links.stop] - n_before[links.first] == np.diff(n_before[words.text_starts])[owners]
-    is_whole &= (np.bincount(owners, minlength=n)[owners] == 1) & (links.rule != BROADER_HEAD)
+    is_whole &= (np.bincount(owners, minlength=n)[owners] == 1) & IS_EXACT[links.rule]
     totals = np.maximum(np.diff(weight_before[words.text_starts])[owners], 1e-9)
     shares = (weight_before[links.stop] - weight_before[links.first]) / totals
 

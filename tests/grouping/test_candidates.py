@@ -69,6 +69,11 @@ def test_an_exclusion_takes_what_is_under_it(events):
     assert found["Liver failure"].scope == "narrow"
 
 
+def test_two_narrower_names_of_a_concept_are_no_synonyms():
+    reasons = {found.term: found.reason for found in TermList(["Stridor", "Gout"]).expand("Wheezing")}
+    assert reasons["Stridor"] == "close in meaning to Wheezing"
+
+
 def test_excluding_a_broader_term_spares_the_condition():
     found = by_term(
         TermList(["Pain", "Abdominal pain", "Upper abdominal pain"]).expand("Abdominal pain", exclude=["Pain"])
