@@ -1,7 +1,7 @@
 """`simtext search`: rank a collection's records against a query."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +18,7 @@ from spacy_simtext.storage import MANIFEST
 if TYPE_CHECKING:
     from spacy_simtext.search.hits import Hit
     from spacy_simtext.search.index import Index
+    from spacy_simtext.search.reasons import Reason, Reasons
     from spacy_simtext.similarity.similarity import Similarity
 
 app = typer.Typer()
@@ -117,17 +118,30 @@ def _write_ranked(output: Output, hits: list["Hit"]) -> None:
 
 
 def _send(output: Output, index: "Index", found: Iterable[tuple[str, list["Hit"]]], *, has_queries: bool) -> None:
+    from spacy_simtext.search.hits import reasons_of
+
     own = [] if output.is_terminal else index.contents.details["columns"]
     # A column of the user's that is named "id" is the id already. Texts that came from no column get one.
     ours = ["query"] * has_queries + ["rank", "id", "score", "why"]
     ours += ["text"] * (output.is_terminal or not index.contents.details["text_columns"])
     names = {name: name if name == "id" else free_name(name, own) for name in ours}
 
-    def row(query: str, hit: "Hit") -> dict[str, Any]:
-        why = [asdict(reason) for reason in hit.why] if output.as_json else "; ".join(map(str, hit.why))
-        text = hit.text.partition("\n")[0] if output.is_terminal else hit.text
-        score = hit.score if output.is_terminal else rounded(hit.score, output.digits)
-        cells = {"query": query, "rank": hit.rank, "id": hit.id, "score": score, "why": why, "text": text}
+    is_terminal, as_json, digits = output.is_terminal, output.as_json, output.digits
+
+    def row(query: str, hit: "Hit", reasons: "Reasons") -> dict[str, Any]:
+        why = list(map(_as_object, reasons)) if as_json else "; ".join(map(str, reasons))
+        score = hit.score if is_terminal else rounded(hit.score, digits)
+        cells = {"query": query, "rank": hit.rank, "id": hit.id, "score": score, "why": why}
+        if "text" in names:
+            cells["text"] = hit.text.partition("\n")[0] if is_terminal else hit.text
         return {column: cells[name] for name, column in names.items()} | (hit.fields if own else {})
 
-    output.table([*dict.fromkeys([*names.values(), *own])], (row(query, hit) for query, hits in found for hit in hits))
+    ahead, behind = tee((query, hit) for query, hits in found for hit in hits)
+    explained = zip(reasons_of(hit for _, hit in ahead), behind, strict=True)
+    rows = (row(query, hit, reasons) for reasons, (query, hit) in explained)
+    output.table([*dict.fromkeys([*names.values(), *own])], rows)
+
+
+def _as_object(reason: "Reason") -> dict[str, str]:
+    """`dataclasses.asdict` takes many times as long."""
+    return {"kind": reason.kind, "query": reason.query, "document": reason.document}

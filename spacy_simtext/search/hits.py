@@ -1,38 +1,23 @@
 """What a search finds, and why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from spacy_simtext.files.collections import Document
 from spacy_simtext.kernel import Array
-from spacy_simtext.ontology.ontology import Ontology
-from spacy_simtext.search.analysis import Analysis
+from spacy_simtext.search.reasons import Reason, Reasons, explain
 
 if TYPE_CHECKING:
     from spacy_simtext.search.index import Index
 
+__all__ = ["Hit", "Reason", "Search", "reasons_of"]
+
 EXPLAINED_AT_ONCE = 200
-MAX_FEEDBACK_SHOWN = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Reason:
-    """Words of the `query` and those of the `document` that they found.
-
-    `kind` is "word" (the same stem), "synonym", "narrower" (a concept under the query's), "feedback" (a word of
-    the best hits, with no `query`) or "vector" (the whole text is close, with neither).
-    """
-
-    kind: str
-    query: str = ""
-    document: str = ""
-
-    def __str__(self) -> str:
-        forms = {"synonym": "{0} = {1}", "narrower": "{0} > {1}", "feedback": "+{1}", "vector": "close in meaning"}
-        return forms.get(self.kind, "{1}").format(self.query, self.document)
+# Hits that are explained together may take about this much memory. The first run is short, to be shown soon.
+FIRST_RUN_BYTES, RUN_BYTES = 500_000, 20_000_000
+# A query's words, and the reasons of its hits, grow with its length.
+HIT_BYTES, QUERY_BYTES, BYTES_PER_QUERY_CHARACTER = 400, 1_500, 16
 
 
 @dataclass(slots=True, unsafe_hash=True)  # a frozen one takes three times as long to make
@@ -58,82 +43,51 @@ class Hit:
         return self.document.fields
 
     @property
-    def why(self) -> tuple[Reason, ...]:
+    def why(self) -> Reasons:
         """Empty if the score is 0."""
-        return (self._search.reasons(self.rank - 1) or (Reason("vector"),)) if self.score > 0 else ()
+        return self._search.reasons(self.rank - 1) if self.score > 0 else ()
 
 
 class Search:
     """One query and its documents, best first. `feedback` holds the terms that were added to it, then -1."""
 
     def __init__(self, index: "Index", query: str, positions: Sequence[int], feedback: Array) -> None:
-        self.index, self._query, self._positions, self._feedback = index, query, positions, feedback
-        self._explained: tuple[int, list[tuple[Reason, ...]]] = -1, []
+        self.index, self.query, self._positions, self.feedback = index, query, positions, feedback
+        self._explained: tuple[int, list[Reasons]] = -1, []
 
     def __deepcopy__(self, memo: Any) -> "Search":
         return self  # a copy of a hit must not copy its index
 
-    def reasons(self, place: int) -> tuple[Reason, ...]:
+    def reasons(self, place: int) -> Reasons:
         block, at = divmod(place, EXPLAINED_AT_ONCE)
         explained = self._explained
         if explained[0] != block:
-            positions = self._positions[place - at : place - at + EXPLAINED_AT_ONCE]
-            explained = self._explained = block, list(self._explain(positions))
+            pairs = [(0, position) for position in self._positions[place - at : place - at + EXPLAINED_AT_ONCE]]
+            explained = self._explained = block, explain(self.index, [(self.query, self.feedback)], pairs)
         return explained[1][at]
 
-    def _explain(self, positions: Sequence[int]) -> Iterator[tuple[Reason, ...]]:
-        """The query is text 0 of the analysis."""
-        analysis = Analysis.of([self._query, *map(self.index.contents.text, positions)], self.index.linker)
-        added = self.index.postings.keys[self._feedback[self._feedback >= 0]].tolist()
-        asked_words, *found_words = _words_by_stem(analysis, added)
-        asked_concepts, *found_concepts = _mentions_under_query(analysis, self.index.ontology)
-        named_by = _stems_of_query_concepts(analysis)
-        for words, concepts in zip(found_words, found_concepts, strict=True):
-            reasons = [Reason("word", word, words[stem]) for stem, word in asked_words.items() if stem in words]
-            for (row, asked), found in concepts.items():
-                # A concept that the shared words name already tells nothing new.
-                if asked != row or not named_by[asked] <= words.keys():
-                    kind = "synonym" if asked == row else "narrower"
-                    reasons.append(Reason(kind, asked_concepts[asked, asked], found))
-            # The best hits hold the added words as a matter of course, so these explain only the others.
-            shared = () if reasons else [words[stem] for stem in added if stem in words][:MAX_FEEDBACK_SHOWN]
-            yield (*reasons, *(Reason("feedback", "", word) for word in shared))
+
+def reasons_of(hits: Iterable[Hit]) -> Iterator[Reasons]:
+    """The `why` of each hit, all from one index. It reads ahead, and is much faster for the hits of many queries."""
+    run: list[Hit] = []
+    numbers: dict[Search, int] = {}
+    room = FIRST_RUN_BYTES
+    for hit in hits:
+        run.append(hit)
+        search = hit._search
+        room -= HIT_BYTES + len(search.query)
+        if search not in numbers:
+            numbers[search] = len(numbers)
+            room -= QUERY_BYTES + BYTES_PER_QUERY_CHARACTER * len(search.query)
+        if room <= 0:
+            yield from _explained(run, numbers)
+            run, numbers, room = [], {}, RUN_BYTES
+    if run:
+        yield from _explained(run, numbers)
 
 
-def _words_by_stem(analysis: Analysis, added: list[int]) -> list[dict[int, str]]:
-    """For each text, its first word for each stem that is the query's or was `added` to it."""
-    stems, spellings = analysis.words.traits["stem"], analysis.words.spellings
-    wanted = np.concatenate([stems[analysis.spelling[: analysis.starts[1]]], np.array(added, np.uint64)])
-    at = _is_among(stems, wanted).take(analysis.spelling).nonzero()[0]
-    texts, spelling = analysis.starts.searchsorted(at, "right") - 1, analysis.spelling[at]
-    found: list[dict[int, str]] = [{} for _ in analysis.words.texts]
-    for text, stem, number in zip(texts.tolist(), stems[spelling].tolist(), spelling.tolist(), strict=True):
-        found[text].setdefault(stem, spellings[number])
-    return found
-
-
-def _mentions_under_query(analysis: Analysis, ontology: Ontology) -> list[dict[tuple[int, int], str]]:
-    """For each text, its first mention for each pair of a concept's row and a row of the query at or above that."""
-    words, links, joined = analysis.words, analysis.links, "".join(analysis.words.texts)
-    above = ontology.store.ancestors.take(links.row)
-    is_asked = _is_among(above.items, links.row[: links.text_starts[1]])
-    at = above.owners[is_asked]
-    columns = links.text_starts.searchsorted(at, "right") - 1, links.row[at], above.items[is_asked]
-    spans = words.start[links.first[at]], words.end[links.stop[at] - 1]
-    found: list[dict[tuple[int, int], str]] = [{} for _ in words.texts]
-    for text, row, asked, start, end in np.array([*columns, *spans]).T.tolist():
-        found[text].setdefault((row, asked), " ".join(joined[start:end].split()))
-    return found
-
-
-def _stems_of_query_concepts(analysis: Analysis) -> dict[int, set[int]]:
-    links, n_asked = analysis.links, analysis.links.text_starts[1]
-    stems = analysis.words.traits["stem"][analysis.spelling[: analysis.starts[1]]].tolist()
-    spans = analysis.content.searchsorted([links.first[:n_asked], links.stop[:n_asked]]).T.tolist()
-    return {row: set(stems[first:stop]) for row, (first, stop) in zip(links.row[:n_asked].tolist(), spans, strict=True)}
-
-
-def _is_among(values: Array, few: Array) -> Array:
-    """`np.isin`, without its fixed cost."""
-    few = np.sort(few)
-    return few.searchsorted(values) < few.searchsorted(values, "right")
+def _explained(hits: Sequence[Hit], numbers: dict[Search, int]) -> Iterator[Reasons]:
+    queries = [(search.query, search.feedback) for search in numbers]
+    pairs = [(numbers[hit._search], hit.position) for hit in hits if hit.score > 0]
+    reasons = iter(explain(hits[0]._search.index, queries, pairs))
+    return (next(reasons) if hit.score > 0 else () for hit in hits)
