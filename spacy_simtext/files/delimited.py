@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 
 from spacy_simtext.errors import SimtextError, file_error
@@ -75,19 +76,23 @@ def split_rows(lines: Iterator[Line], dialect: Dialect, source: str) -> Iterator
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_LENGTH))
     separator, blank = dialect.separator, dialect.separator + " \t\r\n\xa0"
     put_back: list[Line] = []
+    taken: list[Line] = []  # the lines of the row that is being read
 
     def next_line() -> Line | None:
         return put_back.pop() if put_back else next(lines, None)
 
-    def span(taken: list[Line]) -> Iterator[str]:
-        """A row's first line, and as many more as a quoted cell runs over."""
-        yield taken[0][1]
-        while following := next_line():
-            taken.append(following)
-            if separator == "\t" and following[1].count("\t") == taken[0][1].count("\t") >= dialect.width - 1:
+    def spans() -> Iterator[str]:
+        """The first line of each row that is asked for, and as many more as a quoted cell runs over."""
+        while line := next_line() if taken else first:
+            taken.append(line)
+            goes_on = len(taken) > 1 and separator == "\t"
+            if goes_on and line[1].count("\t") == taken[0][1].count("\t") >= dialect.width - 1:
                 return  # two whole rows, so the quote mark is part of the text
-            yield following[1]
+            yield line[1]
 
+    # Making a reader takes longer than reading a row, so one serves until it fails.
+    new_reader = partial(csv.reader, delimiter=separator, skipinitialspace=dialect.padded, strict=True)
+    reader = new_reader(spans())
     while first := next_line():
         number, line = first
         if not line.strip(blank):
@@ -95,17 +100,17 @@ def split_rows(lines: Iterator[Line], dialect: Dialect, source: str) -> Iterator
         if '"' not in line and not dialect.padded:
             yield number, line.rstrip("\r\n").split(separator)
             continue
-        taken = [first]
+        taken.clear()
         try:
-            cells = next(csv.reader(span(taken), delimiter=separator, skipinitialspace=dialect.padded, strict=True))
+            cells = next(reader)
         except csv.Error as error:
             if separator != "\t":
                 cause = 'a quoted cell is not closed, or text follows it. Within quotes, write a quote mark as "".'
                 raise file_error(source, cause, line=number) from error
-            cells = []
+            cells, reader = [], new_reader(spans())
         # Spreadsheets quote the cells of a TSV file, and most programs do not.
         if separator == "\t" and (not cells or len(cells) < dialect.width == line.count("\t") + 1):
             cells = line.rstrip("\r\n").split("\t")
             put_back.extend(reversed(taken[1:]))
-        if any(cell.strip() for cell in cells):
+        if any(map(str.strip, cells)):
             yield number, cells

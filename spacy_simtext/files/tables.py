@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import Any
 
 from spacy_simtext.errors import SimtextError, file_error, warn
 from spacy_simtext.files import workbook
@@ -55,9 +56,10 @@ class Table:
     def texts(self, column: str | None = None, *, strip: bool = True) -> list[str]:
         """A column as strings, by default the first selected one. A missing value is an empty string."""
         column = column or self.selected[0]
-        cells = [row.get(column) for row in self.rows]
-        texts = [cell if type(cell) is str else self._as_text(at, column) for at, cell in enumerate(cells)]
-        return [text.strip() for text in texts] if strip else texts
+        cells: list[Any] = [row.get(column) for row in self.rows]
+        if set(map(type, cells)) != {str}:
+            cells = [cell if type(cell) is str else self._as_text(at, column) for at, cell in enumerate(cells)]
+        return list(map(str.strip, cells)) if strip else cells
 
     def titled_texts(self) -> list[str]:
         """The first selected column, each text after its title if the table has a column of those."""

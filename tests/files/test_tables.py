@@ -119,6 +119,19 @@ def test_stray_quote_marks_in_tsv_are_text(save):
     assert pairs_of(save("text1\ttext2\n" + "".join(f"{a}\t{b}\n" for a, b in rows), "pairs.tsv")) == rows
 
 
+def test_quoted_cells_are_read_after_a_stray_quote_mark(save):
+    content = 'text1\ttext2\n"a"\t"b"\n"open\tc\nd\te\n"f""g"\t"two\nlines"\n"h"\ti\n'
+    table = read_table(save(content, "pairs.tsv"), *TEXT_PAIR)
+    assert (table.texts(), table.lines) == (["a", '"open', "d", 'f"g', "h"], [2, 3, 4, 5, 7])
+
+
+def test_a_json_line_holds_one_object_with_any_space_around_it(save):
+    content = '{"text": "a"} \r\n  {"text": "b"}\n'
+    assert read_table(save(content, "t.jsonl"), TEXT).texts() == ["a", "b"]
+    with pytest.raises(SimtextError, match=r"t.jsonl:3: .*Extra data, at character 15"):
+        read_table(save(content + '{"text": "c"} {"text": "d"}\n', "t.jsonl"), TEXT)
+
+
 def test_tsv_quoted_by_a_spreadsheet(save):
     content = 'text1\ttext2\n"a ""b"""\t"two\nlines"\n"c\nd"\t"tab\there"\n'
     assert pairs_of(save(content, "pairs.tsv")) == [('a "b"', "two\nlines"), ("c\nd", "tab\there")]
