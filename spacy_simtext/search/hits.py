@@ -15,7 +15,7 @@ __all__ = ["Hit", "Reason", "Search", "reasons_of"]
 
 EXPLAINED_AT_ONCE = 200
 # Hits that are explained together may take about this much memory. The first run is short, to be shown soon.
-FIRST_RUN_BYTES, RUN_BYTES = 500_000, 20_000_000
+FIRST_RUN_BYTES, RUN_BYTES = 500_000, 100_000_000
 # A query's words, and the reasons of its hits, grow with its length.
 HIT_BYTES, QUERY_BYTES, BYTES_PER_QUERY_CHARACTER = 400, 1_500, 16
 
