@@ -15,21 +15,19 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PARQUET_ROWS = 20_000
 MAX_ARRAY_LENGTH = 200_000_000
 
-_decode_start = json.JSONDecoder().raw_decode
-
 
 def read_json_rows(lines: Iterator[tuple[int, str]], source: str) -> Iterator[tuple[int, Row]]:
     """Each object with its line number. Those of an array, which is read whole, are numbered from 1."""
     is_first = True
     for number, line in lines:
-        if not (text := line.rstrip()):
+        if line.isspace():
             continue
         if is_first and line.lstrip().startswith("["):
             array = _parse(_joined(chain([(number, line)], lines), source), source, number)
             yield from ((place, _as_row(item, source, number)) for place, item in enumerate(array, 1))
             return
         is_first = False
-        yield number, _as_row(_parse(text, source, number), source, number)
+        yield number, _as_row(_parse(line.rstrip(), source, number), source, number)
 
 
 def _joined(lines: Iterator[tuple[int, str]], source: str) -> str:
@@ -43,10 +41,6 @@ def _joined(lines: Iterator[tuple[int, str]], source: str) -> str:
 
 def _parse(text: str, source: str, line: int) -> Any:
     try:
-        if text[0] == "{":  # on a short line, `loads` spends most of its time looking for white space around it
-            value, end = _decode_start(text)
-            if end == len(text):
-                return value
         return json.loads(text)
     except json.JSONDecodeError as error:
         cause = f"this is not valid JSON ({error.msg}, at character {error.colno}). Write one object a line."
