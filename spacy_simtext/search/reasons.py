@@ -10,6 +10,7 @@ import numpy as np
 
 from spacy_simtext.kernel import Array
 from spacy_simtext.linking.linker import Linker
+from spacy_simtext.linking.matches import IS_EXACT
 from spacy_simtext.search.analysis import Analysis
 from spacy_simtext.text.words import batches
 
@@ -17,15 +18,17 @@ if TYPE_CHECKING:
     from spacy_simtext.search.index import Index
 
 MAX_FEEDBACK_SHOWN = 4
-_FORMS = {"synonym": "{0} = {1}", "narrower": "{0} > {1}", "feedback": "+{1}", "vector": "close in meaning"}
+_FORMS = {"synonym": "{0} = {1}", "narrower": "{0} > {1}", "related": "{0} ~ {1}"}
+_FORMS |= {"feedback": "+{1}", "vector": "close in meaning"}
 
 
 @dataclass(frozen=True, slots=True)
 class Reason:
     """Words of the `query` and those of the `document` that they found.
 
-    `kind` is "word" (the same stem), "synonym", "narrower" (a concept under the query's), "feedback" (a word of
-    the best hits, with no `query`) or "vector" (the whole text is close, with neither).
+    `kind` is "word" (the same stem), "synonym", "narrower" (a concept under the query's), "related" (the query's
+    words say more than the concept that both have), "feedback" (a word of the best hits, with no `query`) or
+    "vector" (the whole text is close, with neither).
     """
 
     kind: str
@@ -39,8 +42,10 @@ class Reason:
 Reasons = tuple[Reason, ...]
 # A text's first word for each stem.
 FirstWords = dict[int, str]
+# A mention's text, and whether its concept says all that this does.
+Wording = tuple[str, bool]
 # A text's first mention for each pair of a concept's row and a query's row at or above that.
-FirstMentions = dict[tuple[int, int], str]
+FirstMentions = dict[tuple[int, int], Wording]
 
 
 def explain(index: "Index", queries: Sequence[tuple[str, Array]], pairs: Sequence[tuple[int, int]]) -> list[Reasons]:
@@ -85,7 +90,7 @@ class _Query:
         self._words: FirstWords = {}
         for stem, spelling in zip(batch.stems[own].tolist(), batch.analysis.spelling[own].tolist(), strict=True):
             self._words.setdefault(stem, spellings[spelling])
-        self.concepts: dict[int, str] = {}
+        self.concepts: dict[int, Wording] = {}
         self._named_by: dict[int, list[int]] = {}
         own = slice(links.text_starts[text], links.text_starts[text + 1])
         firsts, stops = batch.analysis.content.searchsorted([links.first[own], links.stop[own]]).tolist()
@@ -95,10 +100,12 @@ class _Query:
 
     def reasons(self, words: FirstWords, mentions: FirstMentions, made: _Made) -> Reasons:
         found = [made["word", word, words[stem]] for stem, word in self._words.items() if stem in words]
-        for (row, asked), wording in mentions.items():
+        for (row, asked), (wording, is_exact) in mentions.items():
             # A concept that the shared words name already tells nothing new.
             if asked in self.concepts and (asked != row or not all(map(words.__contains__, self._named_by[row]))):
-                found.append(made["synonym" if asked == row else "narrower", self.concepts[asked], wording])
+                query, is_asked_exactly = self.concepts[asked]
+                kind = "synonym" if asked == row and is_exact else "narrower"
+                found.append(made[kind if is_asked_exactly else "related", query, wording])
         if not found:  # the best hits hold the added words as a matter of course, so these explain only the others
             found = [made["feedback", "", words[stem]] for stem in self._added.tolist() if stem in words]
             del found[MAX_FEEDBACK_SHOWN:]
@@ -114,10 +121,10 @@ class _Batch:
         self.stems = words.traits["stem"].take(analysis.spelling)
         # Single values are read faster from views than from arrays.
         self._start, self._end = words.start[links.first].data, words.end[links.stop - 1].data
-        self._joined = "".join(texts)
+        self._joined, self._is_exact = "".join(texts), IS_EXACT[links.rule].data
 
-    def wording(self, mention: int) -> str:
-        return " ".join(self._joined[self._start[mention] : self._end[mention]].split())
+    def wording(self, mention: int) -> Wording:
+        return " ".join(self._joined[self._start[mention] : self._end[mention]].split()), self._is_exact[mention]
 
     def words_of(self, found_by: Mapping[int, Sequence[_Query]]) -> Iterator[FirstWords]:
         """Only those with a stem that some query looks for."""

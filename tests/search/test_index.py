@@ -162,3 +162,9 @@ def test_a_damaged_index_is_refused(index, tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(SimtextError, match="damaged"):
         Index.load(tmp_path)
+
+
+def test_narrower_names_of_one_concept_are_not_shown_as_synonyms():
+    index = Index.build(["stridor", "gout"])
+    assert [str(reason) for reason in index.search("wheezing")[0].why] == ["wheezing ~ stridor"]
+    assert [str(reason) for reason in index.search("respiratory sounds")[0].why] == ["respiratory sounds > stridor"]
