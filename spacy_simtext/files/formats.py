@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 from typing import Any, TextIO
 
-from spacy_simtext.errors import warn
+from spacy_simtext.errors import SimtextError, warn
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -138,5 +138,7 @@ def to_json(value: Any) -> str:
     """One line of standard JSON, which has no infinity: that becomes null."""
     try:
         return _encode_json(value)
+    except RecursionError as error:  # writing starts deeper in the stack than reading did
+        raise SimtextError("A value of the input is nested too deeply to be written as JSON.") from error
     except ValueError:
         return _encode_json(json.loads(json.dumps(value, default=_plain), parse_constant=lambda name: None))

@@ -121,3 +121,11 @@ def test_a_locked_file_is_saved_under_another_name(tmp_path, monkeypatch):
 def test_a_key_that_the_header_lacks_is_reported(tmp_path):
     with pytest.warns(SimtextWarning, match='"late"'):
         write_table(tmp_path / "t.tsv", ["text"], [{"text": "a"}, {"text": "b", "late": 1}])
+
+
+def test_a_value_that_is_nested_too_deeply_is_refused():
+    value = []
+    for _ in range(200_000):
+        value = [value]
+    with pytest.raises(SimtextError, match="nested too deeply"):
+        format_block(".jsonl", ["deep"], Block([{"deep": value}]))
