@@ -6,14 +6,17 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 
 def cpu_seconds(work: Callable[[], object], rounds: int = 1) -> float:
-    """The least CPU time of some rounds. It counts all threads, so it is the time on one core."""
+    """The least CPU time of some rounds. BLAS gets one thread, since its idle ones spin and would be counted."""
     times = []
-    for _ in range(rounds):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
+    with threadpool_limits(1):
+        for _ in range(rounds):
+            start = time.process_time()
+            work()
+            times.append(time.process_time() - start)
     return min(times)
 
 
