@@ -59,7 +59,7 @@ def phenotypes(data: Path) -> None:
 
 
 def speed(data: Path) -> None:
-    """Both meet the abstracts' words for the first time, and both have their results read."""
+    """Both meet the abstracts for the first time, and both have their results read."""
     texts, linker, peer = abstracts(data), Linker(), phrase_matcher()
     linker.link("No breast or ovarian cancer (OC) after aspirin.")
     ours = cpu_seconds(lambda: sum(m.end - m.start + len(m.concept) for ms in linker.link_many(texts) for m in ms))

@@ -1,5 +1,6 @@
 """Atomic writes, and folders of memory-mapped arrays with a manifest."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -114,6 +115,12 @@ def write_array(file: IO[bytes], array: Any) -> None:
     array = np.asarray(array, order="C")
     np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
     file.write(array.reshape(-1).view(np.uint8).data)
+
+
+def digest_of(*patterns: str) -> str:
+    """A hash of the package's own files. Take it on import: an upgrade may replace them under a running program."""
+    files = (file for pattern in patterns for file in sorted(Path(__file__).parent.glob(pattern)))
+    return hashlib.blake2b(b"".join(file.read_bytes() for file in files), digest_size=8).hexdigest()
 
 
 def cached_arrays(key: str, build: Callable[[], Mapping[str, Any]], *, kind: str) -> Mapping[str, Any]:

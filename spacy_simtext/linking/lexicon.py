@@ -1,6 +1,5 @@
 """An ontology's names, indexed for linking. The index follows the text rules, so it is cached and never stored."""
 
-import hashlib
 import shutil
 import time
 from collections.abc import Iterator, Mapping
@@ -18,9 +17,10 @@ from spacy_simtext.linking.name_variants import variants
 from spacy_simtext.ontology.model import NAME_KINDS
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.sets import starts_of
-from spacy_simtext.storage import cache_folder, cached_arrays
+from spacy_simtext.storage import cache_folder, cached_arrays, digest_of
 from spacy_simtext.text import traits as word
 from spacy_simtext.text.derivation import GREEK, IRREGULAR, LATIN
+from spacy_simtext.text.frequencies import packed, unpacked
 from spacy_simtext.text.scanning import SPACE
 from spacy_simtext.text.words import Words, read_words
 
@@ -41,12 +41,6 @@ GENERIC_NAMES = """disease disorder syndrome condition illness finding symptom s
 IDIOMS = "lead-to gold-standard other-hand lead-time back-to shed-light".split()
 
 
-def digest_of(*patterns: str) -> str:
-    """A hash of the package's source files. Take it on import: an upgrade may replace them under a running program."""
-    files = (file for pattern in patterns for file in sorted(Path(__file__).parents[1].glob(pattern)))
-    return hashlib.blake2b(b"".join(file.read_bytes() for file in files), digest_size=8).hexdigest()
-
-
 RULES_DIGEST = digest_of("linking/lexicon.py", "linking/filters.py", "linking/name_*.py", "text/*.py")
 
 
@@ -59,7 +53,7 @@ class Lexicon:
 
     def vocabulary(self) -> list[str]:
         """The normal forms of all the words in names."""
-        return self._vocabulary.tobytes().decode().split()
+        return unpacked(self._vocabulary)
 
     def find_runs(self, words: Words, firsts: Array) -> Array:
         """The runs from these words on that may be names, in order."""
@@ -140,7 +134,7 @@ def _index(ontology: Ontology) -> Mapping[str, Array]:
         "directory": starts_of(np.bincount(buckets, minlength=n_buckets)).astype(np.int32),
         "known_keys": known_keys,
         "reach": reach,
-        "vocabulary": np.frombuffer(" ".join(sorted(vocabulary)).encode(), np.uint8),
+        "vocabulary": packed(sorted(vocabulary)),
     }
 
 

@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 
 from spacy_simtext.kernel import Array
-from spacy_simtext.linking.lexicon import digest_of
 from spacy_simtext.linking.linker import Linker
 from spacy_simtext.linking.mentions import Links
 from spacy_simtext.ontology.ontology import Ontology
 from spacy_simtext.ontology.vector_kernels import sum_rows
+from spacy_simtext.storage import digest_of
 from spacy_simtext.text.frequencies import bundled_counts
 from spacy_simtext.text.scanning import LINE
 from spacy_simtext.text.traits import ACRONYM, FUNCTION

@@ -121,7 +121,7 @@ class _Batch:
         self.stems = words.traits["stem"].take(analysis.spelling)
         # Single values are read faster from views than from arrays.
         self._start, self._end = words.start[links.first].data, words.end[links.stop - 1].data
-        self._joined, self._is_exact = "".join(texts), IS_EXACT[links.rule].data
+        self._joined, self._is_exact = "".join(texts), IS_EXACT[links.rule].tolist()
 
     def wording(self, mention: int) -> Wording:
         return " ".join(self._joined[self._start[mention] : self._end[mention]].split()), self._is_exact[mention]

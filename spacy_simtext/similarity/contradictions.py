@@ -14,18 +14,14 @@ def one_sided_negation(pairs: TextPairs, shares: Array, whole: Array, affirmed: 
     """
     # A text that holds the negated things as this one does lies at `present`, and one that lacks them at `absent`.
     present, absent = (np.einsum("ij,ij->i", negated, part) for part in (whole, affirmed))
-    halfway = np.maximum(present - absent, 1e-6) / 2
+    # Scaled so that a dot product with another text's `offered` is 0 there, and 1 halfway between them.
+    sought = np.column_stack([negated, -absent]) / (np.maximum(present - absent, 1e-6) / 2)[:, None]
+    offered = np.column_stack([affirmed, np.ones_like(absent)])
     left, right = slice(pairs.n_left), slice(pairs.n_left, None)
-    cosines = (
-        pairs.dot(np.concatenate([negated[left], affirmed[right]])),
-        pairs.dot(np.concatenate([affirmed[left], negated[right]])),
-    )
-    ours, theirs = (
-        ((cosine - zero) / one).clip(0, 1)
-        for cosine, zero, one in zip(cosines, pairs.sides(absent), pairs.sides(halfway), strict=True)
-    )
+    ours = pairs.dot(np.concatenate([sought[left], offered[right]]))
     excess = np.subtract(*pairs.sides(shares))
-    return np.maximum(excess * ours, -excess * theirs)
+    np.copyto(ours, pairs.dot(np.concatenate([offered[left], sought[right]])), where=excess < 0)
+    return np.multiply(ours.clip(0, 1, out=ours), np.abs(excess, out=excess), out=ours)
 
 
 def denies_a_word(pairs: TextPairs, units: Units) -> Array:

@@ -1,6 +1,6 @@
 """How common words are in biomedical abstracts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -44,10 +44,27 @@ class Counts:
         return Counts(keys, counts.astype(np.int32), self.n_texts + other.n_texts)
 
 
+def packed(words: Iterable[str]) -> Array:
+    return np.frombuffer(" ".join(words).encode(), np.uint8)
+
+
+def unpacked(words: Array) -> list[str]:
+    return str(words.data, "utf-8").split()
+
+
+def common_spellings() -> list[str]:
+    """The words of the bundled abstracts that recur, as written."""
+    return unpacked(_bundled()["spellings"])
+
+
+def _bundled() -> Mapping[str, Array]:
+    return ArrayFolder.open(BUNDLED_COUNTS, kind="frequencies", version=1).arrays
+
+
 @cache
 def bundled_counts(name: str) -> Counts:
     """Counts by "stem", by normal "form", or by "concept" of the bundled ontology.
 
     "lower_case" counts the forms that are written so, and WordNet's short words as one more text.
     """
-    return Counts.from_arrays(ArrayFolder.open(BUNDLED_COUNTS, kind="frequencies", version=1).arrays, name)
+    return Counts.from_arrays(_bundled(), name)

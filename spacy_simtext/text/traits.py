@@ -8,8 +8,9 @@ import numpy as np
 import Stemmer
 
 from spacy_simtext.kernel import Array, kernel
+from spacy_simtext.storage import cached_arrays, digest_of
 from spacy_simtext.text.derivation import BROADER_HEADS, NEAR_SYNONYMS, NOUN_OF, SALTS, compound_parts, derive
-from spacy_simtext.text.frequencies import bundled_counts
+from spacy_simtext.text.frequencies import bundled_counts, common_spellings, packed, unpacked
 from spacy_simtext.text.function_words import CONJUNCTIONS, FUNCTION_WORDS, GLUE_WORDS, PREPOSITIONS
 from spacy_simtext.text.negation_cues import CUE_WORDS, HOLLOW_WORDS
 from spacy_simtext.text.polarity import polarity
@@ -54,6 +55,7 @@ TRAITS = np.dtype(
 )
 
 MAX_REMEMBERED = 400_000
+_CACHE_KEY = f"{digest_of('text/*.py', 'data/frequencies/manifest.json')}-{Stemmer.version()}"
 
 _FLAGS_OF_FORM = {
     form: FUNCTION
@@ -79,22 +81,26 @@ class _Memory:
         with self._lock:
             if len(self._rows) > MAX_REMEMBERED:
                 self._forget()
+            if not self._rows:
+                common = cached_arrays(_CACHE_KEY, _work_out_common, kind="spellings")
+                self._learn(unpacked(common["spellings"]), common["traits"].view(TRAITS), unpacked(common["forms"]))
             rows = np.fromiter(map(self._rows.get, spellings, repeat(0)), np.int64, len(spellings))
             if np.count_nonzero(rows) < len(rows):
                 missing = (rows == 0).nonzero()[0]
-                rows[missing] = self._learn([spellings[at] for at in missing.tolist()])
+                new = [spellings[at] for at in missing.tolist()]
+                rows[missing] = self._learn(new, *_work_out(new))
             return self._traits.take(rows), self._forms.take(rows)
 
     def _forget(self) -> None:
         self._rows: dict[str, int] = {}
         self._traits, self._forms, self._size = np.zeros(1, TRAITS), np.empty(1, object), 1  # row 0 means "not met"
 
-    def _learn(self, spellings: list[str]) -> Array:
+    def _learn(self, spellings: list[str], traits: Array, forms: list[str]) -> Array:
         first, stop = self._size, self._size + len(spellings)
         if stop > len(self._traits):
             self._traits = np.concatenate([self._traits[:first], np.zeros(stop, TRAITS)], dtype=TRAITS)
             self._forms = np.concatenate([self._forms[:first], np.empty(stop, object)])
-        self._traits[first:stop], self._forms[first:stop] = _work_out(spellings)
+        self._traits[first:stop], self._forms[first:stop] = traits, forms
         self._size = stop
         self._rows.update(zip(spellings, range(first, stop), strict=True))
         return np.arange(first, stop)
@@ -107,6 +113,13 @@ def traits_of(spellings: Sequence[str]) -> tuple[Array, list[str]]:
     """The TRAITS record and the normal form of each spelling."""
     traits, forms = _memory.look_up(spellings)
     return traits, forms.tolist()
+
+
+def _work_out_common() -> dict[str, Array]:
+    """In a new process, working out words would take most of the time of a job of some thousand texts."""
+    spellings = common_spellings()
+    traits, forms = _work_out(spellings)
+    return {"spellings": packed(spellings), "traits": traits.view(np.uint8), "forms": packed(forms)}
 
 
 def _work_out(spellings: list[str]) -> tuple[Array, list[str]]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spacy_simtext import SimtextError
 from spacy_simtext.text import scanning, traits
 from spacy_simtext.text.derivation import derive
-from spacy_simtext.text.frequencies import bundled_counts
+from spacy_simtext.text.frequencies import bundled_counts, common_spellings
 from spacy_simtext.text.polarity import polarity
 from spacy_simtext.text.spelling import normal_form, singular
 from spacy_simtext.text.words import read_words
@@ -87,3 +87,11 @@ def test_polarity():
     assert polarity("hyperkalemia") == polarity("increased") == -polarity("neutropenia") != 0
     assert polarity("acute") == -polarity("chronic") != polarity("increased")
     assert polarity("hypothesis") == polarity("bradykinin") == 0
+
+
+def test_cached_spellings_are_read_as_new_ones_are():
+    spellings = common_spellings()[::40]
+    remembered, worked_out = traits._Memory().look_up(spellings), traits._work_out(spellings)
+    assert len(spellings) > 500
+    assert remembered[0].tolist() == worked_out[0].tolist()
+    assert remembered[1].tolist() == worked_out[1]
