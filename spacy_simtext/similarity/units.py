@@ -11,6 +11,7 @@ from spacy_simtext.ontology.pairs import ConceptPairs
 from spacy_simtext.ontology.sets import Sets
 from spacy_simtext.similarity.texts import Texts
 from spacy_simtext.text.negation import IN_CUE
+from spacy_simtext.text.negation_cues import CUE_WORDS
 from spacy_simtext.text.privatives import denied_words
 from spacy_simtext.text.traits import FUNCTION, HOLLOW, LABEL, traits_of
 
@@ -24,6 +25,8 @@ _COVERED = -1  # stands for that weight until the size of the text is known
 CONTRARY_SHARE = 0.25
 # Added to Lin's denominator, so that a parent and its only child are not the same.
 KINSHIP_DAMPING = 6.0
+# By cue word. "Migraine without aura" denies the aura, but "lack of appetite" says the same as "poor appetite".
+_DENIES_IN_NAME = np.isin(["", *CUE_WORDS], ["never", "non", "without"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,8 +71,8 @@ class Units:
         sizes = np.empty(len(texts), np.float32)
         n = _list_units(
             words.text_starts, words.start, words.spelling, words.traits, entries + len(items), texts.scopes, idf,
-            denies, concepts.mentions.starts, concepts.start, concepts.end * concepts.is_exact, mentioned,
-            starts, units, written, origins, weights, sizes,
+            denies, _DENIES_IN_NAME, concepts.mentions.starts, concepts.start, concepts.end * concepts.is_exact,
+            mentioned, starts, units, written, origins, weights, sizes,
         )  # fmt: skip
         return cls(
             ontology,
@@ -114,7 +117,7 @@ class Units:
 @kernel
 def _list_units(
     text_starts: Array, word_start: Array, spelling: Array, traits: Array, entries: Array, scopes: Array, idf: Array,
-    denies: Array, mention_starts: Array, start: Array, end: Array, mentioned: Array,
+    denies: Array, denies_in_name: Array, mention_starts: Array, start: Array, end: Array, mentioned: Array,
     starts: Array, units: Array, written: Array, origins: Array, weights: Array, sizes: Array,
 ) -> int:  # fmt: skip
     """Merge each text's mentions with its content words. A mention covers the words up to its `end`."""
@@ -133,12 +136,12 @@ def _list_units(
             known = traits[spelling[word]]
             is_weightless = known.flags & FUNCTION > 0  # "more" and "before" only give a direction
             if not known.flags & left_out or (is_weightless and known.polarity):
-                # A cue inside a name, as in "migraine without aura", negates its word and not the name.
                 entry, is_in_scope = entries[spelling[word]], scopes[word, 0] >= 0
                 is_negated = mentioned[mention - 1] & 1 if is_covered else is_in_scope
                 written[n], origins[n] = 2 * entry + is_negated, word
                 weights[n] = 0 if is_weightless else _COVERED if is_covered else 1
-                units[n] = 2 * denies[entry] + 1 - is_negated if denies[entry] else written[n] | is_in_scope
+                is_denied = is_in_scope and denies_in_name[traits[spelling[scopes[word, 0]]].cue_word]
+                units[n] = 2 * denies[entry] + 1 - is_negated if denies[entry] else written[n] | is_denied
                 n, n_uncounted = n + 1, n_uncounted + (is_covered | is_weightless)
             word += 1
         sizes[text] = max(n - starts[text] - n_uncounted, 1)

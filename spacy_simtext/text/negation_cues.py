@@ -63,7 +63,8 @@ CUES = {
     NEUTRAL: [
         *_phrases("""not only, not necessarily, not certain, whether or not, no doubt, without doubt, gram negative,
             with or without, with and without, no matter, not otherwise, not elsewhere, false negative,
-            triple negative, not know, not known, not clear, not sure, evidence for"""),
+            triple negative, not know, not known, not clear, not sure, evidence for, lack of appetite,
+            lack of energy"""),
         *_joined(_DOUBT, "ruled out, excluded"),
         *_joined("cannot, cant, not", "rule out, exclude"),
     ],

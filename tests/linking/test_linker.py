@@ -91,6 +91,7 @@ def test_bundled_links(bundled, text, expected):
         ("Adverse events, none serious, included headache and nausea", ""),
         ("No reduction of pain. No relief of headache", ""),
         ("No concern for sepsis. No clear evidence for gout. Not in pain", "sepsis gout pain"),
+        ("lack of appetite and a rash", ""),
         ("no pain, just fatigue", "pain"),
         ("Without insulin, diabetes causes ketosis", "insulin"),
         ("He did not take insulin and developed ketosis", "insulin"),

@@ -84,6 +84,8 @@ def test_how_a_negation_is_worded_does_not_count(similarity):
         "painless haematuria|haematuria without pain",
         "non-Hodgkin lymphoma|NHL",
         "not uncommon|common",
+        "lack of appetite|poor appetite",
+        "cannot sleep|trouble sleeping",
         "fatal and nonfatal stroke|stroke, nonfatal or fatal",
     ],
 )
