@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from spacy_simtext.files.collections import Document
 from spacy_simtext.kernel import Array
-from spacy_simtext.search.reasons import Reason, Reasons, explain
+from spacy_simtext.search.reasons import Reasons, explain
 
 if TYPE_CHECKING:
     from spacy_simtext.search.index import Index
-
-__all__ = ["Hit", "Reason", "Search", "reasons_of"]
 
 EXPLAINED_AT_ONCE = 200
 # Hits that are explained together may take about this much memory. The first run is short, to be shown soon.

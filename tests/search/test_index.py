@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from spacy_simtext import Index, SimtextError, SimtextWarning, storage
-from spacy_simtext.search.hits import Reason
+from spacy_simtext.search.reasons import Reason
 from spacy_simtext.similarity.similarity import Similarity
 
 TEXTS = ["gout flare", "asthma attack", "Podagra in rowers\nSore toes after racing.", "pneumonia in winter", ""]
